@@ -1,0 +1,18 @@
+//! `quote!` for the code that we write.
+//!
+//! Its spans are the macro's own, so our locals cannot meet the user's and lints pass over it. No
+//! `allow` is ever written, because one is a hard error under a user's `forbid`. Hygiene does not
+//! hide a user's `const` from a `let` of the same name, so locals start with two underscores as well.
+
+macro_rules! code {
+    ($($tokens:tt)*) => {
+        quote::quote_spanned!(proc_macro2::Span::mixed_site()=> $($tokens)*)
+    };
+}
+
+/// Like `code!`, but an error in the code is reported at `span`.
+macro_rules! code_at {
+    ($span:expr=> $($tokens:tt)*) => {
+        quote::quote_spanned!(proc_macro2::Span::mixed_site().located_at($span)=> $($tokens)*)
+    };
+}

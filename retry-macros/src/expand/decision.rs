@@ -1,0 +1,75 @@
+//! Hands a failure to the runtime, which decides.
+
+use proc_macro2::TokenStream;
+use quote::format_ident;
+use retry_runtime::__language::Field;
+
+use super::Expansion;
+
+impl Expansion<'_> {
+    /// Declares `__delay`, or leaves the loop.
+    pub(super) fn decide(&self) -> TokenStream {
+        let Self { options, private, .. } = self;
+        let mut settings = Vec::new();
+        for field in [Field::MaxAttempts, Field::MaxRetries, Field::MaxElapsed] {
+            let setter = format_ident!("{}", field.name());
+            settings.extend(self.limit(field).map(|value| code!(.#setter(#value))));
+        }
+        settings
+            .extend(options.draft.default_max_attempts().map(|count| code!(.max_attempts(#count))));
+        settings.extend(self.max_retry_after().map(|max| code!(.max_retry_after(#max))));
+        settings.extend(self.budget().map(|budget| code!(.budget(#budget))));
+        settings.extend(
+            self.cancel(&code!(is_cancelled)).map(|is_cancelled| code!(.cancel(#is_cancelled))),
+        );
+        let hint = options.retry_after.as_ref().map(|callback| {
+            settings.push(code!(.retry_after(__hint)));
+            let (hint, verdict) =
+                (self.invoke(callback, &code!(&__outcome)), self.current_verdict());
+            code! {
+                let __hint: ::core::option::Option<::core::time::Duration> =
+                    if #verdict.is_retryable() { #hint } else { ::core::option::Option::None };
+            }
+        });
+
+        let policy = self.is_deferred().then(|| self.schedule()).into_iter();
+        let failure = self.failure();
+        let stop = self.stop(&code!(__reason));
+        code! {
+            #hint
+            let __decision = __retrier.decide(#(#policy,)* &#failure #(#settings)*);
+            let __delay = match __decision {
+                #private::Decision::Retry(__delay) => __delay,
+                #private::Decision::Stop(__reason) => #stop,
+            };
+        }
+    }
+
+    /// Leaves the loop although a retry had been decided on.
+    pub(super) fn give_up(&self, reason: &TokenStream) -> TokenStream {
+        let (krate, failure) = (&self.krate, self.failure_with(&self.failed()));
+        let stop = self.stop(&code!(__reason));
+        code! {
+            let __reason = #failure.give_up(__retrier.failures(), #krate::Reason::#reason);
+            #stop;
+        }
+    }
+
+    fn failure(&self) -> TokenStream {
+        self.failure_with(&self.current_verdict())
+    }
+
+    fn failure_with(&self, verdict: &TokenStream) -> TokenStream {
+        let (private, name) = (&self.private, self.name());
+        code!(#private::Failure::new(#name, #verdict, #private::describe_error!(__outcome)))
+    }
+
+    fn current_verdict(&self) -> TokenStream {
+        if self.has_conditions() { code!(__verdict) } else { self.failed() }
+    }
+
+    fn failed(&self) -> TokenStream {
+        let private = &self.private;
+        code!(#private::Verdict::Failed)
+    }
+}

@@ -1,0 +1,110 @@
+//! The policy, its limits, and the retrier that follows them.
+
+use proc_macro2::{Ident, Span, TokenStream};
+use quote::{ToTokens, format_ident};
+use retry_runtime::__language::{Control, Field};
+use syn::spanned::Spanned;
+
+use super::schedule::constant;
+use super::{Expansion, at};
+use crate::options::Given;
+
+impl Expansion<'_> {
+    /// Starts a policy that is only known at run time, and reads the limits that are no literals.
+    pub(super) fn evaluate_once(&self) -> TokenStream {
+        let Self { options, krate, .. } = self;
+        let limits = options.limits.iter().map(|(field, given)| (field.name(), Some(given)));
+        let controls = [
+            ("timeout", options.timeout.as_ref()),
+            ("max_retry_after", options.max_retry_after.as_ref()),
+        ];
+        let values = limits.chain(controls).filter_map(|(name, given)| {
+            let expr = &given.filter(|given| !given.is_literal())?.expr;
+            let ty = match name {
+                "max_attempts" | "max_retries" => code!(::core::primitive::u32),
+                "seed" => code!(::core::primitive::u64),
+                _ => code!(::core::time::Duration),
+            };
+            let local = local(name);
+            Some(code!(let #local: #ty = #expr;))
+        });
+        let execution = match (&options.policy, self.limit(Field::Seed)) {
+            _ if self.is_deferred() => None,
+            (Some(policy), _) => {
+                let krate = at(policy.span(), krate);
+                Some(code_at!(policy.span()=> #krate::BackOff::start(&(#policy))))
+            }
+            (None, Some(seed)) => {
+                let schedule = self.schedule();
+                Some(
+                    code!(#krate::BackOff::start(&::core::clone::Clone::clone(#schedule).seed(#seed))),
+                )
+            }
+            (None, None) => {
+                let schedule = self.schedule();
+                Some(code!(#krate::BackOff::start(#schedule)))
+            }
+        };
+        let execution = execution.into_iter();
+        code!(#(#values)* #(let __execution = #execution;)*)
+    }
+
+    /// Declares `__retrier`. A deadline runs from here.
+    pub(super) fn retrier(&self) -> TokenStream {
+        let private = &self.private;
+        let make_mutable = self.captures.make_mutable();
+        if self.is_deferred() {
+            let deferred = if self.is_async { code!(BoxedDeferred) } else { code!(Deferred) };
+            return code!(#make_mutable let mut __retrier = <#private::#deferred>::IDLE;);
+        }
+        let clock = if self.is_async {
+            code!(#private::Clock::Task)
+        } else {
+            code!(#private::Clock::Thread)
+        };
+        let deadline = self.options.limit(Field::Deadline).map(|given| {
+            let limit = value("deadline", given);
+            code_at!(given.expr.span()=> __retrier.deadline(#limit, #clock);)
+        });
+        code! {
+            #make_mutable
+            let mut __retrier = #private::Retrier::new(__execution, #clock);
+            #deadline
+        }
+    }
+
+    /// Whether nothing has to start before the first failure.
+    pub(super) fn is_deferred(&self) -> bool {
+        !self.may_have_deadline() && self.options.limit(Field::Seed).is_none()
+    }
+
+    pub(super) fn may_have_deadline(&self) -> bool {
+        self.options.policy.is_some() || self.options.limit(Field::Deadline).is_some()
+    }
+
+    pub(super) fn limit(&self, field: Field) -> Option<TokenStream> {
+        self.options.limit(field).map(|given| value(field.name(), given))
+    }
+
+    pub(super) fn max_retry_after(&self) -> Option<TokenStream> {
+        self.options
+            .max_retry_after
+            .as_ref()
+            .map(|given| value(Control::MaxRetryAfter.name(), given))
+    }
+
+    /// How long the next attempt may run, if there is a `timeout`.
+    pub(super) fn attempt_limit(&self) -> Option<TokenStream> {
+        let timeout = value(Control::Timeout.name(), self.options.timeout.as_ref()?);
+        Some(if self.is_deferred() { timeout } else { code!(__retrier.attempt_limit(#timeout)) })
+    }
+}
+
+/// A literal stands where it is used, so that a future has no need to store it.
+fn value(name: &str, given: &Given) -> TokenStream {
+    constant(given.setting).unwrap_or_else(|| local(name).to_token_stream())
+}
+
+fn local(name: &str) -> Ident {
+    format_ident!("__{name}", span = Span::mixed_site())
+}

@@ -1,0 +1,177 @@
+//! The written schedule, as a constant.
+
+use std::time::Duration;
+
+use proc_macro2::{Ident, Span, TokenStream, TokenTree};
+use quote::ToTokens;
+use retry_runtime::__language::{DEFAULT_INTERVAL, Field, Kind, Setting};
+use retry_runtime::Jitter;
+use syn::spanned::Spanned;
+use syn::{Expr, GenericParam};
+
+use super::{Expansion, at};
+use crate::options::Given;
+
+impl Expansion<'_> {
+    /// A `&'static Policy`. The builders check the arguments that are no literals as it is evaluated.
+    pub(super) fn schedule(&self) -> TokenStream {
+        let Self { options, krate, .. } = self;
+        let mut chain = self.builder();
+        for (field, given) in &options.schedule.arguments {
+            chain.extend(self.setter(*field, given));
+        }
+        let bounds = options
+            .schedule
+            .arguments
+            .iter()
+            .filter(|(field, _)| matches!(field, Field::Initial | Field::Max));
+        if let Some((_, given)) = bounds.into_iter().find(|(_, given)| !given.is_literal()) {
+            chain.extend(code_at!(given.expr.span()=> .require_ordered()));
+        }
+        chain.extend(code!(.into_policy()));
+        if let (Some(expr), Some(total)) =
+            (options.schedule.expressions().next(), options.draft.sole_max_elapsed())
+        {
+            let total = duration(total);
+            chain.extend(code_at!(expr.span()=> .require_reachable(#total)));
+        }
+
+        // `cargo check` evaluates an item, but only an inline constant can see `Self` and generics.
+        if options.schedule.expressions().any(|expr| self.may_be_generic(expr)) {
+            code!(const { &#chain })
+        } else {
+            code!({ const __SCHEDULE: &#krate::Policy = &#chain; __SCHEDULE })
+        }
+    }
+
+    fn builder(&self) -> TokenStream {
+        let schedule = &self.options.schedule;
+        let (kind, span) = schedule
+            .kind
+            .as_ref()
+            .map_or((Kind::Exponential, Span::call_site()), |(kind, name)| (*kind, name.span()));
+        let values = |wanted| {
+            schedule
+                .arguments
+                .iter()
+                .filter(move |(field, _)| *field == wanted)
+                .map(|(_, given)| argument(given))
+        };
+        let constructor = match kind {
+            Kind::Exponential => code_at!(span=> ExponentialBackOff::new()),
+            Kind::Linear => code_at!(span=> LinearBackOff::new()),
+            Kind::Fibonacci => code_at!(span=> FibonacciBackOff::new()),
+            Kind::Decorrelated if self.is_seeded() => {
+                code_at!(span=> DecorrelatedBackOff::seeded(0))
+            }
+            Kind::Decorrelated => code_at!(span=> DecorrelatedBackOff::new()),
+            Kind::Fixed => {
+                let interval =
+                    values(Field::Interval).next().unwrap_or_else(|| duration(DEFAULT_INTERVAL));
+                code_at!(span=> FixedBackOff::new(#interval))
+            }
+            Kind::Delays => {
+                let delays = values(Field::Delays);
+                code_at!(span=> DelaysBackOff::new(const { &[#(#delays),*] }))
+            }
+        };
+        let krate = at(span, &self.krate);
+        code_at!(span=> #krate::#constructor)
+    }
+
+    fn setter(&self, field: Field, given: &Given) -> Option<TokenStream> {
+        let span = given.expr.span();
+        if field == Field::Jitter {
+            let jitter = self.jitter(given)?;
+            // The real seed is set when the call starts.
+            return Some(if self.is_seeded() {
+                code_at!(span=> .seeded_jitter(#jitter, 0))
+            } else {
+                code_at!(span=> .jitter(#jitter))
+            });
+        }
+        let (setter, value) = (Ident::new(field.name(), span), argument(given));
+        (!matches!(field, Field::Interval | Field::Delays))
+            .then(|| code_at!(span=> .#setter(#value)))
+    }
+
+    fn jitter(&self, given: &Given) -> Option<TokenStream> {
+        let (krate, expr) = (&self.krate, &given.expr);
+        Some(match given.setting {
+            Setting::Jitter(Jitter::Full) => code!(#krate::Jitter::Full),
+            Setting::Jitter(Jitter::Equal) => code!(#krate::Jitter::Equal),
+            Setting::Jitter(Jitter::Fraction(fraction)) if fraction > 0.0 => {
+                code!(#krate::Jitter::Fraction(#fraction))
+            }
+            Setting::Jitter(Jitter::Duration(spread)) if !spread.is_zero() => {
+                let spread = duration(spread);
+                code!(#krate::Jitter::Duration(#spread))
+            }
+            Setting::Opaque => {
+                let private = at(expr.span(), &self.private);
+                code_at!(expr.span()=> #private::JitterValue(#expr).duration_or_fraction_or_jitter())
+            }
+            _ => return None,
+        })
+    }
+
+    fn is_seeded(&self) -> bool {
+        self.options.limit(Field::Seed).is_some()
+    }
+
+    /// The parameters of an enclosing `impl` cannot be seen from here, so this goes by their looks.
+    fn may_be_generic(&self, expr: &Expr) -> bool {
+        // A whole argument is a duration or a float, which no const parameter can be.
+        let is_one_name = matches!(expr, Expr::Path(name) if name.qself.is_none() && name.path.get_ident().is_some());
+        !is_one_name && self.names_a_parameter(expr.to_token_stream())
+    }
+
+    fn names_a_parameter(&self, tokens: TokenStream) -> bool {
+        let signature = &self.function.signature;
+        tokens.into_iter().any(|token| match token {
+            TokenTree::Group(group) => self.names_a_parameter(group.stream()),
+            TokenTree::Ident(ident) => {
+                let name = ident.to_string();
+                let is_capitalized = name.starts_with(char::is_uppercase);
+                let is_letter =
+                    is_capitalized && name.trim_end_matches(char::is_numeric).len() == 1;
+                let is_type = is_capitalized
+                    && name.contains(char::is_lowercase)
+                    && name != "Duration"
+                    && name != "Jitter";
+                let is_declared =
+                    signature.generics.params.iter().any(|parameter| match parameter {
+                        GenericParam::Type(ty) => ty.ident == ident,
+                        GenericParam::Const(constant) => constant.ident == ident,
+                        GenericParam::Lifetime(_) => false,
+                    });
+                name == "Self"
+                    || name == "const"
+                    || is_letter
+                    || is_declared
+                    || (is_type && signature.receiver().is_some())
+            }
+            _ => false,
+        })
+    }
+}
+
+fn argument(given: &Given) -> TokenStream {
+    constant(given.setting).unwrap_or_else(|| given.expr.to_token_stream())
+}
+
+/// A literal's meaning as Rust.
+pub(super) fn constant(setting: Setting) -> Option<TokenStream> {
+    match setting {
+        Setting::Duration(value) => Some(duration(value)),
+        Setting::Factor(factor) => Some(factor.to_token_stream()),
+        Setting::Count(count) => Some(count.to_token_stream()),
+        Setting::Seed(seed) => Some(seed.to_token_stream()),
+        Setting::Jitter(_) | Setting::Flag(_) | Setting::Opaque => None,
+    }
+}
+
+fn duration(value: Duration) -> TokenStream {
+    let (seconds, nanos) = (value.as_secs(), value.subsec_nanos());
+    code!(::core::time::Duration::new(#seconds, #nanos))
+}

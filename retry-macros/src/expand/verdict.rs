@@ -1,0 +1,104 @@
+//! Judges an outcome by `on`, `except`, `when` and `until`, and leaves the loop on success.
+
+use proc_macro2::{Span, TokenStream};
+use retry_runtime::__language::Control;
+use syn::Expr;
+use syn::spanned::Spanned;
+
+use super::{Expansion, at};
+
+impl Expansion<'_> {
+    pub(super) fn verdict(&self) -> TokenStream {
+        let Self { options, krate, private, .. } = self;
+        let output = &self.output.written;
+        let value = code!(<#output as #krate::Outcome>::value(&__outcome));
+        let deposit = self.budget().map(|budget| code!(#krate::Budget::record_success(#budget);));
+        let stop = self.stop(&code!(#krate::Reason::Succeeded));
+        if !self.has_conditions() {
+            return code!(if let ::core::option::Option::Some(_) = #value { #deposit #stop; });
+        }
+
+        let accepted = options.until.as_ref().map(|until| {
+            let test = self.invoke(until, &code!(__value));
+            code!(let __holds: bool = #test; if !__holds { #private::Verdict::Rejected } else)
+        });
+        let failed = self.error_verdict();
+        let timed_out = options
+            .timeout
+            .as_ref()
+            .map(|_| code!(_ if __timed_out => #private::Verdict::TimedOut,));
+        code! {
+            let __verdict = match #value {
+                #timed_out
+                ::core::option::Option::Some(__value) => { #accepted { #private::Verdict::Succeeded } }
+                ::core::option::Option::None => #failed,
+            };
+            if let #private::Verdict::Succeeded = __verdict { #deposit #stop; }
+        }
+    }
+
+    /// Whether `__verdict` is declared. If not, every failure is retryable.
+    pub(super) fn has_conditions(&self) -> bool {
+        self.first_error_condition().is_some()
+            || self.options.until.is_some()
+            || self.options.timeout.is_some()
+    }
+
+    fn first_error_condition(&self) -> Option<Control> {
+        [Control::On, Control::Except, Control::When]
+            .into_iter()
+            .find(|&control| self.options.written(control).is_some())
+    }
+
+    fn error_verdict(&self) -> TokenStream {
+        let Self { options, private, .. } = self;
+        let Some(first) = self.first_error_condition() else {
+            return code!(#private::Verdict::Failed);
+        };
+        let tests = [
+            options.on.as_ref().map(|on| code!(match __error { #on => true, _ => false })),
+            options
+                .except
+                .as_ref()
+                .map(|except| code!(match __error { #except => false, _ => true })),
+            options.when.as_ref().map(|when| self.invoke(when, &code!(__error))),
+        ];
+        let tests = tests.iter().flatten();
+        let error = self.fallible(first, &code!(error));
+        let outcome = self.located(first, &code!(&__outcome));
+        code! {
+            match #error(#outcome) {
+                ::core::option::Option::Some(__error) if !(true #(&& (#tests))*) => #private::Verdict::NotRetryable,
+                _ => #private::Verdict::Failed,
+            }
+        }
+    }
+
+    /// A function of `Fallible`. If the output is not one, the error is reported on `control`.
+    pub(super) fn fallible(&self, control: Control, function: &TokenStream) -> TokenStream {
+        let krate = &self.krate;
+        self.located(control, &code!(<_ as #krate::Fallible>::#function))
+    }
+
+    pub(super) fn located(&self, control: Control, tokens: &TokenStream) -> TokenStream {
+        at(self.options.written(control).map_or_else(Span::call_site, |name| name.span()), tokens)
+    }
+
+    /// A `&Budget`. It is read where it is used, so that it does not hold `self` borrowed.
+    pub(super) fn budget(&self) -> Option<TokenStream> {
+        let budget = self.options.budget.as_ref()?;
+        let span = budget.span();
+        let is_item = |path: &syn::Path| {
+            path.segments
+                .last()
+                .is_some_and(|last| last.ident.to_string().starts_with(char::is_uppercase))
+        };
+        Some(match budget {
+            Expr::Path(item) if is_item(&item.path) => {
+                let private = at(span, &self.private);
+                code_at!(span=> #private::shared_budget(&#item))
+            }
+            _ => code_at!(span=> &(#budget)),
+        })
+    }
+}

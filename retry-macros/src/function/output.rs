@@ -1,0 +1,80 @@
+//! The type that one attempt returns.
+
+use proc_macro2::{Ident, Span, TokenStream, TokenTree};
+use quote::ToTokens;
+use syn::ReturnType;
+
+use super::Function;
+use super::site::Kind;
+use super::tokens::{back, contains_ident, inside, is_ident, is_punct, regroup};
+
+pub(crate) struct Output {
+    /// The type as far as it can be written in a body, with `_` for the rest.
+    pub(crate) written: TokenStream,
+    /// Whether the rest has to be inferred from what the function returns.
+    pub(crate) is_partial: bool,
+}
+
+impl Function {
+    pub(crate) fn output(&self) -> Output {
+        let ReturnType::Type(_, ty) = &self.signature.output else {
+            return Output { written: code!(()), is_partial: false };
+        };
+        let tokens: Vec<_> = ty.to_token_stream().into_iter().collect();
+        if self.site.kind == Kind::Direct {
+            let is_partial = contains_ident(tokens.iter().cloned(), "impl");
+            return Output { written: erase_impl_trait(&tokens), is_partial };
+        }
+        match future_output(&tokens) {
+            Some(output) => Output { written: erase_impl_trait(&output), is_partial: false },
+            None => {
+                Output { written: code_at!(syn::spanned::Spanned::span(ty)=> _), is_partial: true }
+            }
+        }
+    }
+}
+
+/// `T` in the first `Output = T`.
+fn future_output(tokens: &[TokenTree]) -> Option<Vec<TokenTree>> {
+    tokens.iter().enumerate().find_map(|(index, token)| match token {
+        TokenTree::Group(group) => future_output(&inside(group)),
+        _ if is_punct(Some(token), '=') && is_ident(back(tokens, index, 1), "Output") => {
+            let rest = &tokens[index + 1..];
+            Some(rest[..type_len(rest)].to_vec())
+        }
+        _ => None,
+    })
+}
+
+fn erase_impl_trait(mut tokens: &[TokenTree]) -> TokenStream {
+    let mut erased = Vec::new();
+    while let Some(token) = tokens.first() {
+        let (replacement, len) = match token {
+            TokenTree::Ident(keyword) if keyword == "impl" => (
+                Ident::new("_", Span::mixed_site().located_at(keyword.span())).into(),
+                type_len(tokens),
+            ),
+            TokenTree::Group(group) => (regroup(group, erase_impl_trait(&inside(group))).into(), 1),
+            token => (token.clone(), 1),
+        };
+        erased.push(replacement);
+        tokens = &tokens[len..];
+    }
+    erased.into_iter().collect()
+}
+
+/// How many tokens the type at the start takes up.
+fn type_len(tokens: &[TokenTree]) -> usize {
+    let mut depth = 0_usize;
+    for (index, token) in tokens.iter().enumerate() {
+        let TokenTree::Punct(punct) = token else { continue };
+        match punct.as_char() {
+            '>' if is_punct(back(tokens, index, 1), '-') => {}
+            ',' | ';' | '>' if depth == 0 => return index,
+            '<' => depth += 1,
+            '>' => depth -= 1,
+            _ => {}
+        }
+    }
+    tokens.len()
+}

@@ -1,0 +1,49 @@
+//! Questions about raw tokens.
+
+use proc_macro2::{Delimiter, Group, TokenStream, TokenTree};
+
+pub(super) fn is_ident(token: Option<&TokenTree>, expected: &str) -> bool {
+    matches!(token, Some(TokenTree::Ident(ident)) if ident == expected)
+}
+
+pub(super) fn is_punct(token: Option<&TokenTree>, expected: char) -> bool {
+    matches!(token, Some(TokenTree::Punct(punct)) if punct.as_char() == expected)
+}
+
+pub(super) fn is_group(token: Option<&TokenTree>, expected: Delimiter) -> bool {
+    matches!(token, Some(TokenTree::Group(group)) if group.delimiter() == expected)
+}
+
+/// The token `distance` places before `index`.
+pub(super) fn back(tokens: &[TokenTree], index: usize, distance: usize) -> Option<&TokenTree> {
+    tokens.get(index.checked_sub(distance)?)
+}
+
+pub(super) fn inside(group: &Group) -> Vec<TokenTree> {
+    group.stream().into_iter().collect()
+}
+
+/// Whether `name` stands anywhere in `tokens`, at any depth.
+pub(super) fn contains_ident(tokens: impl IntoIterator<Item = TokenTree>, name: &str) -> bool {
+    tokens.into_iter().any(|token| match token {
+        TokenTree::Group(group) => contains_ident(group.stream(), name),
+        token => is_ident(Some(&token), name),
+    })
+}
+
+/// Looks through the invisible group that `macro_rules!` puts round a `$body`.
+pub(super) fn ungroup(token: TokenTree) -> TokenTree {
+    match &token {
+        TokenTree::Group(group) if group.delimiter() == Delimiter::None => {
+            <[_; 1]>::try_from(inside(group)).map_or(token, |[only]| ungroup(only))
+        }
+        _ => token,
+    }
+}
+
+/// `group`'s brackets and span round other tokens.
+pub(super) fn regroup(group: &Group, tokens: TokenStream) -> Group {
+    let mut new = Group::new(group.delimiter(), tokens);
+    new.set_span(group.span());
+    new
+}

@@ -1,0 +1,77 @@
+use proc_macro2::{Span, TokenStream};
+use quote::ToTokens;
+use syn::spanned::Spanned;
+use syn::{Error, Expr, ExprClosure, Pat, Result, Stmt, Token};
+
+use super::literal::ungroup;
+
+/// The value of an option that is called with one argument.
+pub(crate) enum Callback {
+    /// A path, a variable, or any other expression that gives a function.
+    Function(Expr),
+    Closure(ExprClosure),
+    /// `async |x| ..` or `|x| async { .. }`, taken apart to be inlined.
+    Async {
+        keyword: Token![async],
+        parameter: Box<Pat>,
+        body: TokenStream,
+    },
+}
+
+impl Callback {
+    pub(super) fn read(name: &str, example: &str, expr: &Expr) -> Result<Self> {
+        let refuse = |fault| {
+            Error::new_spanned(expr, format!("`{name}` takes {fault}, as in `{name} = {example}`"))
+        };
+        let closure = match ungroup(expr) {
+            Expr::Closure(closure) => closure,
+            Expr::Lit(_) | Expr::Async(_) => return Err(refuse("a closure or a function")),
+            _ => return Ok(Self::Function(expr.clone())),
+        };
+        let (Some(parameter), 1) = (closure.inputs.first(), closure.inputs.len()) else {
+            return Err(refuse("a closure with one parameter"));
+        };
+        let parameter = Box::new(parameter.clone());
+        Ok(match (closure.asyncness, sole_expression(&closure.body)) {
+            (Some(keyword), _) => {
+                Self::Async { keyword, parameter, body: closure.body.to_token_stream() }
+            }
+            (None, Expr::Async(block)) => Self::Async {
+                keyword: block.async_token,
+                parameter,
+                body: block.block.to_token_stream(),
+            },
+            (None, _) => Self::Closure(closure.clone()),
+        })
+    }
+
+    /// Whether only its type can tell if it returns a future.
+    pub(crate) fn may_return_future(&self) -> bool {
+        match self {
+            Self::Function(_) => true,
+            Self::Closure(closure) => {
+                matches!(sole_expression(&closure.body), Expr::Call(_) | Expr::MethodCall(_))
+            }
+            Self::Async { .. } => false,
+        }
+    }
+
+    pub(crate) fn span(&self) -> Span {
+        match self {
+            Self::Function(function) => function.span(),
+            Self::Closure(closure) => closure.span(),
+            Self::Async { keyword, .. } => keyword.span,
+        }
+    }
+}
+
+/// `x` for `{ x }`.
+fn sole_expression(expr: &Expr) -> &Expr {
+    match ungroup(expr) {
+        Expr::Block(block) => match block.block.stmts.as_slice() {
+            [Stmt::Expr(inner, None)] => sole_expression(inner),
+            _ => expr,
+        },
+        expr => expr,
+    }
+}

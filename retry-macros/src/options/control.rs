@@ -1,0 +1,155 @@
+//! The options that only the attribute has.
+
+use proc_macro2::Ident;
+use retry_runtime::__language::Control;
+use retry_runtime::PolicyError;
+use syn::parse::ParseStream;
+use syn::{Error, Expr, ExprLit, Lit, LitStr, Path, Result};
+
+use super::entry::Entry;
+use super::literal::ungroup;
+use super::read::At;
+use super::{Callback, Given, Options, Pattern};
+
+impl Options {
+    pub(super) fn read_control(
+        &mut self,
+        control: Control,
+        name: &Ident,
+        entry: &Entry,
+    ) -> Result<()> {
+        if self.written(control).is_some() {
+            let advice = match control {
+                Control::On | Control::Except => "; patterns can be joined with `|`",
+                _ => "",
+            };
+            return Err(format!("{}{advice}", PolicyError::duplicate(control.name()))).at(name);
+        }
+        self.names.push((control, name.clone()));
+
+        let pattern = || entry.value_with(Pattern::read, "Error::Busy").map(Some);
+        let duration = || Given::duration(control.name(), entry.value("\"10s\"")?).map(Some);
+        let callback =
+            |example| Callback::read(control.name(), example, &entry.value(example)?).map(Some);
+        let sync_callback = |example| match callback(example)? {
+            Some(Callback::Async { keyword, .. }) => Err(Error::new(
+                keyword.span,
+                format!("`{name}` cannot be async; only `on_retry`, `recover` and `sleep` can"),
+            )),
+            callback => Ok(callback),
+        };
+        match control {
+            Control::Policy => {
+                self.draft.set_policy_expression(name.span()).at(name)?;
+                self.policy = Some(object(name, entry, "a `BackOff`", "self.policy")?);
+            }
+            Control::On => self.on = pattern()?,
+            Control::Except => self.except = pattern()?,
+            Control::When => self.when = sync_callback("|error| error.is_transient()")?,
+            Control::Until => self.until = sync_callback("|value| value.is_ready()")?,
+            Control::RetryAfter => self.retry_after = sync_callback("|outcome| hint_in(outcome)")?,
+            Control::MaxRetryAfter => self.max_retry_after = duration()?,
+            Control::Timeout => self.timeout = duration()?,
+            Control::OnTimeout => self.on_timeout = sync_callback("|_| Error::Slow")?,
+            Control::Budget => self.budget = Some(budget(name, entry)?),
+            Control::Cancel => self.cancel = Some(object(name, entry, "a token", "self.shutdown")?),
+            Control::OnRetry => self.on_retry = callback("|event| log(event.attempt())")?,
+            Control::OnFinish => self.on_finish = sync_callback("|event| log(event.reason())")?,
+            Control::Recover => self.recover = callback("|error| Ok(fallback)")?,
+            Control::Clone => self.clone = cloned(name, entry)?,
+            Control::Attempt => self.attempt = Some(entry.value_with(variable, "n")?),
+            Control::Sleep => self.sleep = callback("|delay| timer.wait(delay)")?,
+            Control::Name => self.name = Some(label(entry)?),
+            Control::Crate => self.krate = Some(entry.value_with(path, "my_reattempt")?),
+        }
+        Ok(())
+    }
+}
+
+/// A value that no literal can be.
+fn object(name: &Ident, entry: &Entry, what: &str, example: &str) -> Result<Expr> {
+    let expr = entry.value(example)?;
+    if let Expr::Lit(literal) = ungroup(&expr) {
+        return Err(Error::new_spanned(
+            literal,
+            format!("`{name}` takes {what}, as in `{name} = {example}`"),
+        ));
+    }
+    Ok(expr)
+}
+
+fn budget(name: &Ident, entry: &Entry) -> Result<Expr> {
+    let expr = object(name, entry, "a shared `Budget`", "BUDGET")?;
+    let built = match ungroup(&expr) {
+        Expr::Reference(reference) => ungroup(&reference.expr),
+        other => other,
+    };
+    let Expr::Call(call) = built else { return Ok(expr) };
+    let Expr::Path(function) = ungroup(&call.func) else { return Ok(expr) };
+    if function
+        .path
+        .segments
+        .iter()
+        .rev()
+        .map(|segment| &segment.ident)
+        .take(2)
+        .eq(["new", "Budget"])
+    {
+        let message =
+            "a budget made here would be new and full every time; keep it in a `static` or a field";
+        return Err(Error::new_spanned(call, message));
+    }
+    Ok(expr)
+}
+
+fn cloned(name: &Ident, entry: &Entry) -> Result<Vec<Ident>> {
+    let mut names: Vec<Ident> = Vec::new();
+    for argument in entry.list("request")? {
+        match argument.name().filter(|_| argument.is_bare()) {
+            Some(name) if names.contains(name) => {
+                return Err(format!("`{name}` is listed twice; keep one")).at(name);
+            }
+            Some(name) => names.push(name.clone()),
+            None => {
+                return Err(Error::new_spanned(
+                    argument.tokens(),
+                    "expected the name of an argument",
+                ));
+            }
+        }
+    }
+    if names.is_empty() {
+        return Err("`clone` needs the arguments to clone, as in `clone(request)`").at(name);
+    }
+    Ok(names)
+}
+
+fn label(entry: &Entry) -> Result<Expr> {
+    let expr = entry.value("\"fetch\"")?;
+    match ungroup(&expr) {
+        Expr::Lit(ExprLit { lit, .. }) if !matches!(lit, Lit::Str(_)) => {
+            Err(Error::new_spanned(lit, "`name` takes a string, as in `name = \"fetch\"`"))
+        }
+        _ => Ok(expr),
+    }
+}
+
+fn variable(input: ParseStream) -> Result<Ident> {
+    input.parse().map_err(|error| {
+        Error::new(
+            error.span(),
+            "`attempt` names a variable for the body, as in `attempt = n`; for a limit, write `max_attempts`",
+        )
+    })
+}
+
+/// Also in quotes, as serde has it.
+fn path(input: ParseStream) -> Result<Path> {
+    let path = match input.parse::<Option<LitStr>>()? {
+        Some(quoted) => quoted.parse_with(Path::parse_mod_style),
+        None => Path::parse_mod_style(input),
+    };
+    path.map_err(|error| {
+        Error::new(error.span(), "`crate` takes a path, as in `crate = my_reattempt`")
+    })
+}

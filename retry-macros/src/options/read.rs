@@ -1,0 +1,178 @@
+//! Reads each entry into [`Options`], noting every mistake.
+
+use std::fmt::Display;
+
+use proc_macro2::{Ident, Span, TokenStream};
+use retry_runtime::__language::{Control, Dialect, Field, Kind, Setting, Word};
+use retry_runtime::PolicyError;
+use syn::ext::IdentExt;
+use syn::spanned::Spanned;
+use syn::{Error, Expr, Result};
+
+use super::entry::Entry;
+use super::{Given, Options, Schedule};
+use crate::errors::Errors;
+
+impl Options {
+    pub(crate) fn read(tokens: TokenStream, errors: &mut Errors) -> Self {
+        let mut reader = Reader { options: Self::default(), meant: Vec::new(), errors };
+        for entry in Entry::split(tokens) {
+            let read = reader.option(&entry);
+            reader.errors.keep(read);
+        }
+        reader.finish()
+    }
+}
+
+struct Reader<'a> {
+    options: Options,
+    /// What the refused entries stood for. Their absence must not cause a second error.
+    meant: Vec<Word>,
+    errors: &'a mut Errors,
+}
+
+impl Reader<'_> {
+    fn option(&mut self, entry: &Entry) -> Result<()> {
+        let Some(name) = entry.name() else {
+            let message = "expected an option, such as `fixed(\"1s\")` or `max_attempts = 5`";
+            return Err(Error::new_spanned(entry.tokens(), message));
+        };
+        match self.known(name, Word::option(&name.unraw().to_string(), Dialect::Attribute))? {
+            Word::Schedule(kind) => self.schedule(kind, name, entry),
+            Word::Field(Field::Forever) if entry.is_bare() => {
+                self.options.draft.set(Field::Forever, Setting::Flag(true), name.span()).at(name)
+            }
+            Word::Field(field) => {
+                let given = self.field(field, name.span(), entry.value(example(field)))?;
+                if field == Field::Forever && !given.is_literal() {
+                    return Err(Error::new_spanned(given.expr, "`forever` takes no value"));
+                }
+                self.options.limits.push((field, given));
+                Ok(())
+            }
+            Word::Control(control) => self.options.read_control(control, name, entry),
+        }
+    }
+
+    fn schedule(&mut self, kind: Kind, name: &Ident, entry: &Entry) -> Result<()> {
+        self.options.draft.set_schedule(kind, name.span()).at(name)?;
+        self.options.schedule =
+            Schedule { kind: Some((kind, name.clone())), arguments: Vec::new() };
+        let example = match kind {
+            Kind::Fixed => "\"1s\"",
+            Kind::Delays => "\"100ms\", \"1s\"",
+            _ => "initial = \"1s\"",
+        };
+        let entries = if entry.is_bare() { Ok(Vec::new()) } else { entry.list(example) };
+        let entries = entries.inspect_err(|_| {
+            self.meant.extend(kind.arguments().iter().copied().map(Word::Field));
+        })?;
+        for argument in &entries {
+            let read = self.argument(kind, argument);
+            self.options.schedule.arguments.extend(self.errors.keep(read));
+        }
+        if kind != Kind::Delays {
+            return Ok(());
+        }
+        let mut delays: Vec<_> = (self.options.schedule.arguments.iter())
+            .filter_map(|(_, given)| match given.setting {
+                Setting::Duration(delay) => Some(delay),
+                _ => None,
+            })
+            .collect();
+        // Where some are not literals, only their number matters.
+        delays.resize(entries.len(), std::time::Duration::ZERO);
+        // The runtime is built without an allocator here, so it can only borrow a list for good.
+        self.options.draft.set_static_delays(delays.leak(), name.span()).at(name)
+    }
+
+    fn argument(&mut self, kind: Kind, entry: &Entry) -> Result<(Field, Given)> {
+        let lookup = |name: &Ident| kind.argument(&name.unraw().to_string(), Dialect::Attribute);
+        let takes_unnamed = matches!(kind, Kind::Fixed | Kind::Delays);
+        // `fixed("1s", jitter)` is a slip, and `fixed(INTERVAL)` is not.
+        let is_word = |name: &Ident| !takes_unnamed || Word::is_known(&name.to_string());
+        let name =
+            entry.name().filter(|name| entry.is_assignment() || (entry.is_bare() && is_word(name)));
+        match (name, kind) {
+            (Some(name), _) => match self.known(name, lookup(name))? {
+                Field::Delays => {
+                    Err(Error::new(name.span(), "`delays` takes only a list of durations"))
+                }
+                field => Ok((field, self.field(field, name.span(), entry.value(example(field)))?)),
+            },
+            (None, Kind::Delays) => {
+                Ok((Field::Delays, Given::field(Field::Delays, entry.unnamed()?)?))
+            }
+            (None, Kind::Fixed) => Ok((
+                Field::Interval,
+                self.field(Field::Interval, entry.tokens().span(), entry.unnamed())?,
+            )),
+            (None, _) => {
+                self.meant.extend(kind.arguments().iter().copied().map(Word::Field));
+                let message =
+                    format!("`{}` takes named arguments, such as `initial = \"1s\"`", kind.name());
+                Err(Error::new_spanned(entry.tokens(), message))
+            }
+        }
+    }
+
+    /// A field with a bad value still counts as written, so later entries are checked against it.
+    fn field(&mut self, field: Field, name: Span, value: Result<Expr>) -> Result<Given> {
+        let given = value.and_then(|expr| Given::field(field, expr));
+        let (setting, at) = given
+            .as_ref()
+            .map_or((Setting::Opaque, name), |given| (given.setting, given.expr.span()));
+        self.options.draft.set(field, setting, at).map_err(|error| Error::new(name, error))?;
+        given
+    }
+
+    fn known<T>(&mut self, name: &Ident, word: std::result::Result<T, PolicyError>) -> Result<T> {
+        word.inspect_err(|error| self.meant.extend(error.meant())).at(name)
+    }
+
+    fn finish(mut self) -> Options {
+        for (control, needed) in
+            [(Control::OnTimeout, Control::Timeout), (Control::MaxRetryAfter, Control::RetryAfter)]
+        {
+            let is_there = self.options.written(needed).is_some()
+                || self.meant.contains(&Word::Control(needed));
+            if let Some(name) = self.options.written(control).filter(|_| !is_there) {
+                self.errors.add(
+                    name,
+                    format!(
+                        "`{name}` does nothing without `{0}`; add `{0} = ..`, or remove it",
+                        needed.name()
+                    ),
+                );
+            }
+        }
+        for word in self.meant {
+            self.options.draft.assume(word, Span::call_site());
+        }
+        for (error, at) in self.options.draft.faults() {
+            self.errors.keep::<()>(Err(Error::new(at, error)));
+        }
+        self.options
+    }
+}
+
+fn example(field: Field) -> &'static str {
+    match field {
+        Field::Multiplier => "2",
+        Field::Jitter => "full",
+        Field::MaxAttempts | Field::MaxRetries | Field::Seed => "5",
+        Field::Forever => "true",
+        _ => "\"10s\"",
+    }
+}
+
+/// Puts one of the runtime's errors on a token.
+pub(super) trait At<T> {
+    fn at(self, name: &Ident) -> Result<T>;
+}
+
+impl<T, E: Display> At<T> for std::result::Result<T, E> {
+    fn at(self, name: &Ident) -> Result<T> {
+        self.map_err(|error| Error::new(name.span(), error))
+    }
+}

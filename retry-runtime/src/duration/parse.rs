@@ -1,0 +1,147 @@
+use core::time::Duration;
+
+use super::error::{Cause, DurationError};
+use super::{DAY, HOUR, MICROSECOND, MILLISECOND, MINUTE, SECOND, saturating_from_nanos};
+
+#[rustfmt::skip]
+const UNITS: [(u128, &[&str]); 7] = [
+    (1, &["ns", "nsec", "nsecs", "nano", "nanos", "nanosecond", "nanoseconds"]),
+    // The micro sign and the Greek letter mu look alike, so both are accepted.
+    (MICROSECOND, &["us", "\u{b5}s", "\u{3bc}s", "usec", "usecs", "micro", "micros", "microsecond", "microseconds"]),
+    (MILLISECOND, &["ms", "msec", "msecs", "milli", "millis", "millisecond", "milliseconds"]),
+    (SECOND, &["s", "sec", "secs", "second", "seconds"]),
+    (MINUTE, &["m", "min", "mins", "minute", "minutes"]),
+    (HOUR, &["h", "hr", "hrs", "hour", "hours"]),
+    (DAY, &["d", "day", "days"]),
+];
+
+/// Reads a duration such as `"250ms"`, `"1.5s"`, `"1m30s"`, `"2 seconds"`, `"PT2S"` or `"0"`.
+///
+/// ```
+/// use std::time::Duration;
+///
+/// assert_eq!(reattempt::parse_duration("1m30s"), Ok(Duration::from_secs(90)));
+/// assert!(reattempt::parse_duration("90").is_err());
+/// ```
+///
+/// # Errors
+///
+/// Refuses what it would have to guess at or round: a number with no unit, a negative, a decimal
+/// comma, `"1M"`, months and years, and anything that a [`Duration`] cannot hold exactly.
+pub fn parse_duration(text: &str) -> Result<Duration, DurationError> {
+    let text = text.trim_start_matches('\u{feff}').trim();
+    let nanos = match text.strip_prefix(['P', 'p']) {
+        Some(parts) => iso(parts),
+        None if text.is_empty() => Err(Cause::Empty),
+        None if text == "0" => Ok(0),
+        None => pairs(text),
+    };
+    match nanos.map_err(DurationError)? {
+        nanos if nanos > Duration::MAX.as_nanos() => Err(DurationError(Cause::TooLarge)),
+        nanos => Ok(saturating_from_nanos(nanos)),
+    }
+}
+
+fn pairs(mut text: &str) -> Result<u128, Cause> {
+    let mut total = 0_u128;
+    while !text.is_empty() {
+        let (number, rest) = Number::read(text)?;
+        let (name, rest) = split_while(rest.trim_start(), char::is_alphabetic);
+        total = total.saturating_add(number.times(unit(name)?)?);
+        text = rest.trim_start();
+    }
+    Ok(total)
+}
+
+fn unit(name: &str) -> Result<u128, Cause> {
+    let among = |names: &[&str]| names.iter().any(|known| known.eq_ignore_ascii_case(name));
+    match name {
+        "" => Err(Cause::NoUnit),
+        "M" => Err(Cause::MinuteOrMonth),
+        _ if among(&["mo", "month", "months", "y", "year", "years"]) => Err(Cause::Calendar),
+        _ => UNITS
+            .iter()
+            .find_map(|(nanos, names)| among(names).then_some(*nanos))
+            .ok_or(Cause::UnknownUnit),
+    }
+}
+
+fn iso(text: &str) -> Result<u128, Cause> {
+    let (date, time) = match text.split_once(['T', 't']) {
+        Some((_, "")) => return Err(Cause::MalformedIso),
+        None if text.is_empty() => return Err(Cause::MalformedIso),
+        parts => parts.unwrap_or((text, "")),
+    };
+    let date_units = [('Y', None), ('M', None), ('W', Some(7 * DAY)), ('D', Some(DAY))];
+    let time_units = [('H', Some(HOUR)), ('M', Some(MINUTE)), ('S', Some(SECOND))];
+    Ok(iso_part(date, &date_units)?.saturating_add(iso_part(time, &time_units)?))
+}
+
+/// Each unit may come once, in the order given. One with no length is refused.
+fn iso_part(mut text: &str, units: &[(char, Option<u128>)]) -> Result<u128, Cause> {
+    let mut units = units.iter();
+    let mut total = 0_u128;
+    while !text.is_empty() {
+        let (number, rest) = Number::read(text)?;
+        let mut rest = rest.chars();
+        let letter = rest.next().map(|letter| letter.to_ascii_uppercase());
+        let (_, nanos) =
+            units.find(|(unit, _)| Some(*unit) == letter).ok_or(Cause::MalformedIso)?;
+        total = total.saturating_add(number.times(nanos.ok_or(Cause::Calendar)?)?);
+        text = rest.as_str();
+    }
+    Ok(total)
+}
+
+/// A decimal number, kept as digits so that no float rounds it.
+struct Number<'a> {
+    whole: &'a str,
+    fraction: &'a str,
+}
+
+impl<'a> Number<'a> {
+    fn read(text: &'a str) -> Result<(Self, &'a str), Cause> {
+        if text.starts_with(['-', '\u{2212}']) {
+            return Err(Cause::Negative);
+        }
+        let (whole, rest) = digits(text);
+        let (fraction, rest) = match rest.strip_prefix('.').map(digits) {
+            Some(("", _)) => return Err(Cause::NoNumber),
+            None if whole.is_empty() => return Err(Cause::NoNumber),
+            fraction => fraction.unwrap_or(("", rest)),
+        };
+        if rest.strip_prefix(',').is_some_and(starts_with_digit) {
+            return Err(Cause::DecimalComma);
+        }
+        Ok((Self { whole, fraction }, rest))
+    }
+
+    fn times(&self, unit: u128) -> Result<u128, Cause> {
+        let values = |text: &'a str| text.chars().filter_map(|c| c.to_digit(10)).map(u128::from);
+        let whole = values(self.whole)
+            .fold(0_u128, |sum, digit| sum.saturating_mul(10).saturating_add(digit));
+        // Long multiplication from the last digit: a remainder is a part of a nanosecond.
+        let fraction = values(self.fraction).try_rfold(0, |carry, digit| {
+            let product = digit * unit + carry;
+            (product % 10 == 0).then_some(product / 10)
+        });
+        let fraction = fraction.ok_or(Cause::TooPrecise)?;
+        Ok(whole.saturating_mul(unit).saturating_add(fraction))
+    }
+}
+
+fn starts_with_digit(text: &str) -> bool {
+    text.starts_with(|c: char| c.is_ascii_digit())
+}
+
+fn digits(text: &str) -> (&str, &str) {
+    if starts_with_digit(text) {
+        split_while(text, |c| c.is_ascii_digit() || c == '_')
+    } else {
+        ("", text)
+    }
+}
+
+fn split_while(text: &str, keep: impl Fn(char) -> bool) -> (&str, &str) {
+    text.split_at(text.find(|c| !keep(c)).unwrap_or(text.len()))
+}

@@ -1,0 +1,34 @@
+//! Gathers the waits of `delays` from text or serde, which takes an allocator.
+
+use super::{PolicyError, Value};
+use crate::policy::schedule::DelayList;
+
+#[derive(Default)]
+pub(super) struct Collector {
+    #[cfg(feature = "std")]
+    delays: std::vec::Vec<core::time::Duration>,
+}
+
+#[cfg(feature = "std")]
+impl Collector {
+    pub(super) fn push(&mut self, value: Value<'_>) -> Result<(), PolicyError> {
+        crate::policy::rules::delay_count(self.delays.len() + 1)?;
+        self.delays.push(value.duration("delays")?);
+        Ok(())
+    }
+
+    pub(super) fn finish(self) -> DelayList {
+        DelayList::Shared(self.delays.into())
+    }
+}
+
+#[cfg(not(feature = "std"))]
+impl Collector {
+    pub(super) fn push(&mut self, _: Value<'_>) -> Result<(), PolicyError> {
+        Err(PolicyError::phrase("delays", "can be read from data only with the `std` feature"))
+    }
+
+    pub(super) fn finish(self) -> DelayList {
+        DelayList::Static(&[])
+    }
+}

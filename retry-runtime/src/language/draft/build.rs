@@ -1,0 +1,96 @@
+//! From a draft to a policy.
+
+use core::time::Duration;
+
+use super::{Draft, Source};
+use crate::language::{Field, Kind, PolicyError, Setting};
+use crate::platform::HOSTED;
+use crate::policy::limits::Limits;
+use crate::policy::schedule::{
+    Bounds, DEFAULT_INITIAL, DEFAULT_INTERVAL, DEFAULT_MAX, DEFAULT_MULTIPLIER, Schedule,
+};
+use crate::{Jitter, Policy};
+
+impl<At: Copy> Draft<At> {
+    /// The policy, with defaults for whatever is missing or opaque.
+    pub fn policy(&self) -> Policy {
+        let bounds = self.bounds().clamped();
+        let schedule = match self.source() {
+            Source::Schedule(Kind::Exponential) | Source::Expression => {
+                let multiplier = match self.get(Field::Multiplier) {
+                    Some(Setting::Factor(factor)) => factor,
+                    _ => DEFAULT_MULTIPLIER,
+                };
+                Schedule::Exponential { bounds, multiplier }
+            }
+            Source::Schedule(Kind::Fixed) => Schedule::Fixed {
+                interval: self.duration(Field::Interval).unwrap_or(DEFAULT_INTERVAL),
+            },
+            Source::Schedule(Kind::Linear) => Schedule::Linear {
+                bounds,
+                step: self.duration(Field::Step).unwrap_or(bounds.initial),
+            },
+            Source::Schedule(Kind::Fibonacci) => Schedule::Fibonacci { bounds },
+            Source::Schedule(Kind::Decorrelated) => Schedule::Decorrelated { bounds },
+            Source::Schedule(Kind::Delays) => Schedule::Delays(self.delays.clone()),
+        };
+        let jitter = match self.get(Field::Jitter) {
+            Some(Setting::Jitter(jitter)) => jitter,
+            _ => Jitter::None,
+        };
+        let seed = match self.get(Field::Seed) {
+            Some(Setting::Seed(seed)) => Some(seed),
+            _ => None,
+        };
+        let attempts = self.count(Field::MaxAttempts).or(self.default_max_attempts());
+        let limits = Limits {
+            max_retries: self.count(Field::MaxRetries).or(attempts.map(|n| n.saturating_sub(1))),
+            max_elapsed: self.duration(Field::MaxElapsed),
+        };
+        let mut policy = Policy::new(schedule, jitter, limits).seeded(seed);
+        policy.deadline = self.duration(Field::Deadline);
+        policy
+    }
+
+    /// The policy that data describes, if it is valid and this target can run it.
+    pub(in crate::language) fn finish(&self, start: At) -> Result<Policy, (PolicyError, At)> {
+        if let Some(fault) = self.faults().next() {
+            return Err(fault);
+        }
+        let policy = self.policy();
+        let lacking = match policy {
+            _ if HOSTED => return Ok(policy),
+            Policy { deadline: Some(_), .. } => PolicyError::phrase(
+                "deadline",
+                "needs a clock, which this target lacks; use `max_elapsed`",
+            ),
+            Policy { seed: None, .. } if policy.is_random() => PolicyError::phrase(
+                "seed",
+                "is missing, and this target has no random numbers; add one that differs between devices",
+            ),
+            _ => return Ok(policy),
+        };
+        Err((lacking, start))
+    }
+
+    pub(super) fn bounds(&self) -> Bounds {
+        Bounds {
+            initial: self.duration(Field::Initial).unwrap_or(DEFAULT_INITIAL),
+            max: self.duration(Field::Max).unwrap_or(DEFAULT_MAX),
+        }
+    }
+
+    pub(super) fn duration(&self, field: Field) -> Option<Duration> {
+        match self.get(field)? {
+            Setting::Duration(duration) => Some(duration),
+            _ => None,
+        }
+    }
+
+    fn count(&self, field: Field) -> Option<u32> {
+        match self.get(field)? {
+            Setting::Count(count) => Some(count),
+            _ => None,
+        }
+    }
+}

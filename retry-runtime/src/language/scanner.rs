@@ -1,0 +1,125 @@
+//! Cuts a policy's text into names, values and punctuation.
+
+use super::error::PolicyError;
+
+const LONGEST_TEXT: usize = 64 * 1024;
+const QUOTES: [char; 2] = ['"', '\''];
+
+#[derive(Clone, Copy)]
+pub(super) struct Scanner<'a> {
+    text: &'a str,
+    rest: &'a str,
+}
+
+/// A name or a value.
+#[derive(Clone, Copy)]
+pub(super) struct Token<'a> {
+    pub(super) text: &'a str,
+    pub(super) offset: usize,
+    pub(super) is_quoted: bool,
+}
+
+impl<'a> Scanner<'a> {
+    pub(super) fn new(text: &'a str) -> Result<Self, PolicyError> {
+        check_length(text)?;
+        let text = text.trim_end();
+        let rest = text.trim_start_matches('\u{feff}').trim_start();
+        // Some `.env` loaders leave the quotes round the whole value.
+        let unquoted = QUOTES.iter().find_map(|&quote| {
+            rest.strip_prefix(quote)?.strip_suffix(quote).filter(|inner| !inner.contains(quote))
+        });
+        Ok(match unquoted {
+            Some(rest) => Self { text: &text[..text.len() - 1], rest },
+            None => Self { text, rest },
+        })
+    }
+
+    pub(super) fn offset(&self) -> usize {
+        self.text.len() - self.rest.len()
+    }
+
+    pub(super) fn locate(&self, error: PolicyError, offset: usize) -> PolicyError {
+        error.after(&self.text[..offset])
+    }
+
+    /// An error at the next character.
+    pub(super) fn refuse(&self, error: PolicyError) -> PolicyError {
+        self.locate(error, self.text.len() - self.rest.trim_start().len())
+    }
+
+    pub(super) fn peek(&self) -> Option<char> {
+        self.rest.trim_start().chars().next()
+    }
+
+    pub(super) fn eat(&mut self, expected: char) -> bool {
+        let rest = self.rest.trim_start().strip_prefix(expected);
+        self.rest = rest.unwrap_or(self.rest);
+        rest.is_some()
+    }
+
+    /// Takes what stands between two items: a comma or a line break.
+    pub(super) fn eat_separator(&mut self) -> bool {
+        let space = &self.rest[..self.rest.len() - self.rest.trim_start().len()];
+        self.eat(',') || space.contains(['\n', '\r'])
+    }
+
+    pub(super) fn name(&mut self) -> Option<Token<'a>> {
+        let rest = self.rest.trim_start();
+        if !rest.starts_with(char::is_alphabetic) {
+            return None;
+        }
+        self.rest = rest;
+        let len = rest.find(|c: char| !c.is_alphanumeric() && c != '_' && c != '-');
+        Some(self.take(len.unwrap_or(rest.len())))
+    }
+
+    /// Takes `name =`, if that comes next.
+    pub(super) fn assignment(&mut self) -> Option<Token<'a>> {
+        let mut ahead = *self;
+        let name = ahead.name().filter(|_| ahead.eat('='))?;
+        *self = ahead;
+        Some(name)
+    }
+
+    /// The value of the field called `name`, which may be empty.
+    pub(super) fn value(&mut self, name: &'static str) -> Result<Token<'a>, PolicyError> {
+        // A value may begin on the next line, unless that line is the next item.
+        let mut ahead = *self;
+        if ahead.eat_separator() && ahead.assignment().is_some() {
+            return Ok(self.take(0));
+        }
+        self.rest = self.rest.trim_start();
+        let Some(quote) = self.peek().filter(|c| QUOTES.contains(c)) else {
+            return Ok(self.take(self.rest[..unquoted_len(self.rest)].trim_end().len()));
+        };
+        let Some((text, _)) = self.rest[1..].split_once(quote) else {
+            return Err(self.refuse(PolicyError::phrase(name, "has a quote that is never closed")));
+        };
+        Ok(Token { text, is_quoted: true, ..self.take(text.len() + 2) })
+    }
+
+    fn take(&mut self, len: usize) -> Token<'a> {
+        let offset = self.offset();
+        let (text, rest) = self.rest.split_at(len);
+        self.rest = rest;
+        Token { text, offset, is_quoted: false }
+    }
+}
+
+pub(super) fn check_length(text: &str) -> Result<(), PolicyError> {
+    if text.len() > LONGEST_TEXT {
+        return Err(PolicyError::syntax("the text is longer than a policy's limit of 64 KiB"));
+    }
+    Ok(())
+}
+
+fn unquoted_len(text: &str) -> usize {
+    let bytes = text.as_bytes();
+    let is_digit = |index: usize| bytes.get(index).is_some_and(u8::is_ascii_digit);
+    let ends = |index: &usize| match bytes[*index] {
+        // Between digits it may be a decimal comma: keep it in the value, which is then refused.
+        b',' => !(*index > 0 && is_digit(index - 1) && is_digit(index + 1)),
+        byte => b"()[]=\n\r".contains(&byte),
+    };
+    (0..bytes.len()).find(ends).unwrap_or(bytes.len())
+}

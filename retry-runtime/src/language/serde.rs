@@ -1,0 +1,202 @@
+//! Policies through serde: written as text, read from text or a flat table.
+
+use core::fmt;
+
+use serde::de::{self, DeserializeSeed, MapAccess, SeqAccess, Visitor};
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
+
+use super::delays::Collector;
+use super::scanner::check_length;
+use super::text::parse_delays;
+use super::{Draft, Field, Kind, PolicyError, Value};
+use crate::Policy;
+
+/// Writes the policy as its text.
+impl Serialize for Policy {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_str(self)
+    }
+}
+
+/// Reads the policy's text, or a flat table whose `kind` names the schedule.
+impl<'de> Deserialize<'de> for Policy {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        // A binary format may not say what comes next, and we only ever write text.
+        if deserializer.is_human_readable() {
+            deserializer.deserialize_any(TextOrTable)
+        } else {
+            deserializer.deserialize_str(TextOrTable)
+        }
+    }
+}
+
+struct TextOrTable;
+
+impl<'de> Visitor<'de> for TextOrTable {
+    type Value = Policy;
+
+    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("a retry policy: text such as \"fixed(1s), max_attempts = 5\", or a table")
+    }
+
+    fn visit_str<E: de::Error>(self, text: &str) -> Result<Policy, E> {
+        text.parse().map_err(E::custom)
+    }
+
+    fn visit_map<A: MapAccess<'de>>(self, mut table: A) -> Result<Policy, A::Error> {
+        let mut draft = Draft::default();
+        while let Some(key) = table.next_key_seed(Any(Key))? {
+            table.next_value_seed(Any(Entry { key, draft: &mut draft }))?;
+        }
+        draft.finish(()).map_err(|(error, ())| de::Error::custom(error))
+    }
+}
+
+/// Takes a value of any type, so that a wrong type gets our message, which names the field.
+trait Reader: Sized {
+    type Output;
+
+    /// `None` is null.
+    fn scalar(self, value: Option<Value<'_>>) -> Result<Self::Output, PolicyError>;
+
+    fn list<'de, A: SeqAccess<'de>>(self, _: A) -> Result<Self::Output, A::Error> {
+        Any(self).take(Some(Value::Other))
+    }
+}
+
+struct Key;
+
+impl Reader for Key {
+    /// `None` is `kind`.
+    type Output = Option<Field>;
+
+    fn scalar(self, value: Option<Value<'_>>) -> Result<Self::Output, PolicyError> {
+        match value {
+            Some(Value::Text(written)) => Field::key(written),
+            _ => Err(PolicyError::syntax("the keys of a policy are names, such as `max_attempts`")),
+        }
+    }
+}
+
+struct Entry<'a> {
+    key: Option<Field>,
+    draft: &'a mut Draft<()>,
+}
+
+impl Reader for Entry<'_> {
+    type Output = ();
+
+    fn scalar(self, value: Option<Value<'_>>) -> Result<(), PolicyError> {
+        let Some(value) = value.filter(|value| !value.is_blank()) else {
+            return Ok(());
+        };
+        match (self.key, value) {
+            (None, Value::Text(name)) => self.draft.set_schedule(Kind::find(name)?, ()),
+            (None, _) => {
+                Err(PolicyError::phrase("kind", "takes a schedule's name, such as \"fixed\""))
+            }
+            (Some(Field::Delays), Value::Text(list)) => {
+                self.draft.set_delays(parse_delays(list)?, ())
+            }
+            (Some(Field::Delays), _) => {
+                Err(PolicyError::phrase("delays", "takes a list, such as [\"100ms\", \"1s\"]"))
+            }
+            (Some(field), _) => self.draft.set(field, value.setting(field)?, ()),
+        }
+    }
+
+    fn list<'de, A: SeqAccess<'de>>(self, mut list: A) -> Result<(), A::Error> {
+        if self.key != Some(Field::Delays) {
+            return Any(self).take(Some(Value::Other));
+        }
+        let mut delays = Collector::default();
+        while list.next_element_seed(Any(&mut delays))?.is_some() {}
+        match delays.finish() {
+            // An empty field is not set. `kind = "delays"` without one is refused later.
+            delays if delays.is_empty() => Ok(()),
+            delays => self.draft.set_delays(delays, ()).map_err(de::Error::custom),
+        }
+    }
+}
+
+impl Reader for &mut Collector {
+    type Output = ();
+
+    fn scalar(self, value: Option<Value<'_>>) -> Result<(), PolicyError> {
+        self.push(value.unwrap_or(Value::Other))
+    }
+}
+
+/// Drives a [`Reader`] from serde.
+struct Any<R>(R);
+
+impl<R: Reader> Any<R> {
+    fn take<E: de::Error>(self, value: Option<Value<'_>>) -> Result<R::Output, E> {
+        self.0.scalar(value).map_err(E::custom)
+    }
+}
+
+impl<'de, R: Reader> DeserializeSeed<'de> for Any<R> {
+    type Value = R::Output;
+
+    fn deserialize<D: Deserializer<'de>>(self, deserializer: D) -> Result<R::Output, D::Error> {
+        deserializer.deserialize_any(self)
+    }
+}
+
+impl<'de, R: Reader> Visitor<'de> for Any<R> {
+    type Value = R::Output;
+
+    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("a part of a retry policy")
+    }
+
+    fn visit_bool<E: de::Error>(self, flag: bool) -> Result<R::Output, E> {
+        self.take(Some(Value::Bool(flag)))
+    }
+
+    fn visit_i64<E: de::Error>(self, integer: i64) -> Result<R::Output, E> {
+        self.visit_i128(integer.into())
+    }
+
+    fn visit_u64<E: de::Error>(self, integer: u64) -> Result<R::Output, E> {
+        self.visit_i128(integer.into())
+    }
+
+    fn visit_u128<E: de::Error>(self, integer: u128) -> Result<R::Output, E> {
+        self.visit_i128(integer.try_into().unwrap_or(i128::MAX))
+    }
+
+    fn visit_i128<E: de::Error>(self, integer: i128) -> Result<R::Output, E> {
+        self.take(Some(Value::Integer(integer)))
+    }
+
+    fn visit_f64<E: de::Error>(self, float: f64) -> Result<R::Output, E> {
+        self.take(Some(Value::Float(float)))
+    }
+
+    fn visit_str<E: de::Error>(self, text: &str) -> Result<R::Output, E> {
+        check_length(text).map_err(E::custom)?;
+        self.take(Some(Value::Text(text)))
+    }
+
+    fn visit_unit<E: de::Error>(self) -> Result<R::Output, E> {
+        self.take(None)
+    }
+
+    fn visit_none<E: de::Error>(self) -> Result<R::Output, E> {
+        self.take(None)
+    }
+
+    fn visit_some<D: Deserializer<'de>>(self, deserializer: D) -> Result<R::Output, D::Error> {
+        self.deserialize(deserializer)
+    }
+
+    fn visit_seq<A: SeqAccess<'de>>(self, list: A) -> Result<R::Output, A::Error> {
+        self.0.list(list)
+    }
+
+    fn visit_map<A: MapAccess<'de>>(self, _: A) -> Result<R::Output, A::Error> {
+        self.take(Some(Value::Other))
+    }
+}

@@ -1,0 +1,90 @@
+use core::ops::RangeInclusive;
+use core::time::Duration;
+
+use super::schedule::Bounds;
+use crate::duration::saturating_from_nanos;
+
+/// Spreads each wait `w` over a range, so that clients which fail together do not retry together.
+///
+/// The range is cut to the schedule's `max` before a uniform draw, so waits stay spread at the
+/// maximum and never exceed it. Jitter does not change how the schedule grows.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub enum Jitter {
+    /// Exactly `w`.
+    #[default]
+    None,
+    /// Spring's jitter, written `jitter = "100ms"`: `w - j` to `w + j`, but not below `initial`.
+    /// `j` starts as this duration and grows in proportion to `w`.
+    Duration(Duration),
+    /// A share of `w`, from 0 to 1, either way: `0.25` gives `0.75 w` to `1.25 w`.
+    Fraction(f64),
+    /// Zero to `w`.
+    Full,
+    /// `w / 2` to `w`.
+    Equal,
+}
+
+impl Jitter {
+    pub(crate) const fn is_none(self) -> bool {
+        match self {
+            Self::None => true,
+            Self::Duration(spread) => spread.is_zero(),
+            Self::Fraction(fraction) => fraction == 0.0,
+            Self::Full | Self::Equal => false,
+        }
+    }
+
+    pub(super) fn range(self, wait: Duration, bounds: Bounds) -> RangeInclusive<Duration> {
+        let around = |spread: Duration, floor: Duration| {
+            wait.saturating_sub(spread).max(floor)..=wait.saturating_add(spread).min(bounds.max)
+        };
+        match self {
+            Self::None => wait..=wait,
+            Self::Duration(spread) => around(scale(spread, wait, bounds.initial), bounds.initial),
+            Self::Fraction(fraction) => {
+                let spread = saturating_from_nanos((wait.as_nanos() as f64 * fraction) as u128);
+                around(spread, Duration::ZERO)
+            }
+            Self::Full => Duration::ZERO..=wait,
+            Self::Equal => wait / 2..=wait,
+        }
+    }
+}
+
+/// `spread * wait / initial`.
+fn scale(spread: Duration, wait: Duration, initial: Duration) -> Duration {
+    if initial.is_zero() {
+        return spread;
+    }
+    let [spread, wait, initial] = [spread, wait, initial].map(|duration| duration.as_nanos());
+    saturating_from_nanos(match spread.checked_mul(wait) {
+        Some(product) => product / initial,
+        None => (spread as f64 * (wait as f64 / initial as f64)) as u128,
+    })
+}
+
+/// Turns the value of `jitter = CONST` into a [`Jitter`] by its type, as a `const` trait would.
+#[derive(Debug)]
+pub struct JitterValue<T>(pub T);
+
+impl JitterValue<Jitter> {
+    /// The value itself.
+    pub const fn duration_or_fraction_or_jitter(self) -> Jitter {
+        self.0
+    }
+}
+
+impl JitterValue<Duration> {
+    /// Spring's jitter.
+    pub const fn duration_or_fraction_or_jitter(self) -> Jitter {
+        Jitter::Duration(self.0)
+    }
+}
+
+impl JitterValue<f64> {
+    /// A share of the wait.
+    pub const fn duration_or_fraction_or_jitter(self) -> Jitter {
+        Jitter::Fraction(self.0)
+    }
+}

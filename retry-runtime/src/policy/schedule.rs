@@ -1,0 +1,124 @@
+//! How waits grow, before jitter and limits.
+
+use core::ops::Deref;
+use core::time::Duration;
+
+use crate::duration::{MILLISECOND, saturating_from_nanos};
+
+// Spring's defaults.
+pub(crate) const DEFAULT_INITIAL: Duration = Duration::from_secs(2);
+pub(crate) const DEFAULT_MULTIPLIER: f64 = 1.5;
+pub(crate) const DEFAULT_MAX: Duration = Duration::from_secs(30);
+/// The wait of a `fixed` that states none.
+pub const DEFAULT_INTERVAL: Duration = Duration::from_secs(5);
+
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) enum Schedule {
+    Exponential { bounds: Bounds, multiplier: f64 },
+    Fixed { interval: Duration },
+    Linear { bounds: Bounds, step: Duration },
+    Fibonacci { bounds: Bounds },
+    Decorrelated { bounds: Bounds },
+    Delays(DelayList),
+}
+
+/// The first wait and the longest.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Bounds {
+    pub(crate) initial: Duration,
+    pub(crate) max: Duration,
+}
+
+impl Bounds {
+    pub(crate) const DEFAULT: Self = Self { initial: DEFAULT_INITIAL, max: DEFAULT_MAX };
+
+    pub(crate) const fn is_ordered(self) -> bool {
+        self.initial.as_nanos() <= self.max.as_nanos()
+    }
+
+    pub(crate) const fn clamped(self) -> Self {
+        if self.is_ordered() { self } else { Self { initial: self.max, ..self } }
+    }
+}
+
+impl Schedule {
+    pub(crate) const fn bounds(&self) -> Bounds {
+        match *self {
+            Self::Exponential { bounds, .. }
+            | Self::Linear { bounds, .. }
+            | Self::Fibonacci { bounds }
+            | Self::Decorrelated { bounds } => bounds,
+            Self::Fixed { interval } => Bounds { initial: interval, max: Duration::MAX },
+            Self::Delays(_) => Bounds { initial: Duration::ZERO, max: Duration::MAX },
+        }
+    }
+
+    /// Wait number `index`, from 0, given the one before. For `Decorrelated` it is the top of the
+    /// range to draw from.
+    pub(super) fn wait(&self, index: u32, previous: Duration) -> Option<Duration> {
+        let Bounds { initial, max } = self.bounds();
+        let wait = match self {
+            Self::Delays(list) => *list.get(usize::try_from(index).ok()?)?,
+            Self::Decorrelated { .. } => previous.max(initial).saturating_mul(3),
+            Self::Fixed { interval } => *interval,
+            _ if index == 0 => initial,
+            Self::Exponential { multiplier, .. } => multiply(previous, *multiplier),
+            Self::Linear { step, .. } => previous.saturating_add(*step),
+            Self::Fibonacci { .. } => fibonacci(initial, index, max),
+        };
+        Some(wait.min(max))
+    }
+}
+
+/// Spring's `floor(milliseconds * multiplier)`, unless that would lose precision or never grow.
+fn multiply(wait: Duration, multiplier: f64) -> Duration {
+    if wait.is_zero() || multiplier <= 1.0 {
+        return wait;
+    }
+    if u128::from(wait.subsec_nanos()) % MILLISECOND == 0 {
+        let grown = (wait.as_millis() as f64 * multiplier) as u128;
+        if grown > wait.as_millis() {
+            return saturating_from_nanos(grown.saturating_mul(MILLISECOND));
+        }
+    }
+    let grown = (wait.as_nanos() as f64 * multiplier) as u128;
+    saturating_from_nanos(grown.max(wait.as_nanos() + 1))
+}
+
+/// Worked out afresh to keep executions small: any `max` is reached within 140 steps.
+fn fibonacci(initial: Duration, index: u32, max: Duration) -> Duration {
+    let (mut wait, mut next) = (initial, initial);
+    for _ in 0..index {
+        if wait >= max || wait.is_zero() {
+            break;
+        }
+        (wait, next) = (next, wait.saturating_add(next));
+    }
+    wait
+}
+
+/// A list of waits that is cloned without allocating.
+#[derive(Clone, Debug)]
+pub(crate) enum DelayList {
+    Static(&'static [Duration]),
+    #[cfg(feature = "std")]
+    Shared(std::sync::Arc<[Duration]>),
+}
+
+impl Deref for DelayList {
+    type Target = [Duration];
+
+    fn deref(&self) -> &[Duration] {
+        match self {
+            Self::Static(delays) => delays,
+            #[cfg(feature = "std")]
+            Self::Shared(delays) => delays,
+        }
+    }
+}
+
+impl PartialEq for DelayList {
+    fn eq(&self, other: &Self) -> bool {
+        **self == **other
+    }
+}

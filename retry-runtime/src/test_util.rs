@@ -1,0 +1,97 @@
+//! Test annotated functions without waiting, and without editing the attribute.
+//!
+//! ```
+//! use reattempt::{retry, test_util::VirtualTime};
+//! use std::time::Duration;
+//!
+//! #[retry(exponential(initial = "1m", multiplier = 2, max = "1h"), max_attempts = 4)]
+//! fn upload() -> Result<(), &'static str> {
+//!     Err("unavailable")
+//! }
+//!
+//! let time = VirtualTime::start();
+//! assert!(upload().is_err());
+//! assert_eq!(time.waits(), [60, 120, 240].map(Duration::from_secs));
+//! ```
+
+use std::future::poll_fn;
+use std::marker::PhantomData;
+use std::pin::pin;
+use std::time::Duration;
+use std::vec::Vec;
+
+use crate::platform::timeline::Timeline;
+
+/// While this guard lives, retries on its thread record their waits and skip them, and jitter is
+/// seeded.
+///
+/// Deadlines count the skipped time, and an attribute's own `sleep` is not called. Everything else
+/// takes its real time, the timer of a `timeout` and the supervisor's waits included. Other threads
+/// are untouched unless you [`share`](Self::share) it.
+#[derive(Debug)]
+#[must_use = "time is virtual only while the guard lives"]
+pub struct VirtualTime {
+    timeline: Timeline,
+    /// It must be dropped on the thread that it covers.
+    not_send: PhantomData<*const ()>,
+}
+
+impl VirtualTime {
+    /// Starts virtual time, with the same jitter on every run.
+    pub fn start() -> Self {
+        Self::with_seed(0)
+    }
+
+    /// Starts virtual time, with jitter drawn from `seed`.
+    pub fn with_seed(seed: u64) -> Self {
+        SharedTime(Timeline::new(seed)).enter()
+    }
+
+    /// Every wait begun so far, in order.
+    pub fn waits(&self) -> Vec<Duration> {
+        self.timeline.waits()
+    }
+
+    /// How much time has been skipped. Concurrent async waits overlap.
+    pub fn elapsed(&self) -> Duration {
+        self.timeline.skipped()
+    }
+
+    /// Moves deadlines on without recording a wait, as a slow attempt would.
+    pub fn advance(&self, by: Duration) {
+        self.timeline.advance(by);
+    }
+
+    /// A handle that brings this virtual time to other threads and tasks.
+    pub fn share(&self) -> SharedTime {
+        SharedTime(self.timeline.clone())
+    }
+}
+
+impl Drop for VirtualTime {
+    fn drop(&mut self) {
+        self.timeline.leave();
+    }
+}
+
+/// Carries a [`VirtualTime`] to other threads and tasks.
+#[derive(Clone, Debug)]
+pub struct SharedTime(Timeline);
+
+impl SharedTime {
+    /// Puts the virtual time in force on this thread too.
+    pub fn enter(&self) -> VirtualTime {
+        self.0.enter();
+        VirtualTime { timeline: self.0.clone(), not_send: PhantomData }
+    }
+
+    /// Runs `future` under the virtual time, on whichever threads poll it.
+    pub async fn scope<F: Future>(self, future: F) -> F::Output {
+        let mut future = pin!(future);
+        poll_fn(|cx| {
+            let _entered = self.enter();
+            future.as_mut().poll(cx)
+        })
+        .await
+    }
+}

@@ -1,0 +1,25 @@
+#![doc = include_str!("../README.md")]
+#![no_std]
+#![forbid(unsafe_code)]
+#![warn(missing_docs)]
+
+#[doc(inline)]
+pub use retry_macros::retry;
+#[doc(hidden)]
+pub use retry_runtime::__private;
+#[cfg(target_has_atomic = "ptr")]
+pub use retry_runtime::Budget;
+#[cfg(feature = "http")]
+pub use retry_runtime::http;
+#[cfg(feature = "test-util")]
+pub use retry_runtime::test_util;
+pub use retry_runtime::{
+    BackOff, BackOffExecution, DecorrelatedBackOff, DelaysBackOff, DurationError,
+    ExponentialBackOff, Fallible, FibonacciBackOff, FinishEvent, FixedBackOff, Jitter,
+    LinearBackOff, Outcome, Policy, PolicyError, PolicyExecution, Reason, RetryEvent, TimedOut,
+    parse_duration,
+};
+#[cfg(feature = "std")]
+pub use retry_runtime::{CancelToken, DynBackOff};
+#[cfg(feature = "keyed")]
+pub use retry_runtime::{Keyed, keyed};

@@ -13,9 +13,10 @@ pub(crate) fn item(errors: &Errors, item: TokenStream) -> TokenStream {
 
 pub(crate) fn function(errors: &Errors, function: Function, options: &Options) -> TokenStream {
     let body = &function.site.body;
-    let body = match &options.attempt {
-        Some(number) => code!(let #number = 1_u32; let _ = #number; match () { () => #body }),
-        None => body.stream(),
-    };
+    let body =
+        match options.attempt.as_ref().filter(|name| !function.argument_names().contains(name)) {
+            Some(number) => code!(let #number = 1_u32; let _ = #number; match () { () => #body }),
+            None => body.stream(),
+        };
     item(errors, function.rebuild(&TokenStream::new(), body).into_token_stream())
 }

@@ -46,12 +46,12 @@ pub use wait::TimedOut;
 #[doc(hidden)]
 pub mod __private {
     pub use crate::__describe_error as describe_error;
-    #[cfg(target_has_atomic = "ptr")]
-    pub use crate::decision::shared_budget;
     pub use crate::decision::{
         BoxedDeferred, Decision, Deferred, Failure, Retrier, Verdict, describe, finish_event,
         retry_event,
     };
+    #[cfg(target_has_atomic = "ptr")]
+    pub use crate::decision::{budget, static_budget};
     pub use crate::expansion::*;
     pub use crate::platform::Clock;
     pub use crate::policy::JitterValue;

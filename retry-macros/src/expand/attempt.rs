@@ -24,7 +24,7 @@ impl Expansion<'_> {
             })
             .unzip();
         let mutability = options.on_retry.as_ref().map(|_| code!(mut));
-        let fix_type = (self.is_async || self.output.is_partial).then(|| self.fix_type());
+        let fix_type = self.is_async.then(|| self.fix_type());
         let body = tail(&body);
         let block = code!({ #fix_type #captures #number #body });
 
@@ -89,27 +89,24 @@ impl Expansion<'_> {
         }}
     }
 
-    /// Where the output cannot be written in full, ties `__returns` to what the function returns.
-    pub(super) fn type_witness(&self) -> TokenStream {
-        if !self.output.is_partial {
-            return TokenStream::new();
-        }
-        let (private, output) = (&self.private, &self.output.written);
-        let nothing =
-            if self.function.site.is_returned_future() { code!(future) } else { code!(value) };
-        code! {
-            let __returns = #private::Returns::<#output>::TYPE;
-            if let ::core::option::Option::Some(__never) = __returns.#nothing() {
-                return __never;
+    /// Where an alias hides the output, ties `__returns` to it.
+    pub(super) fn type_witness(&self) -> Option<TokenStream> {
+        let private = &self.private;
+        self.output.is_hidden.then(|| {
+            code! {
+                let __returns = #private::Returns::TYPE;
+                if let ::core::option::Option::Some(__never) = __returns.future() {
+                    return __never;
+                }
             }
-        }
+        })
     }
 
     /// A `return` that is never taken. It gives a block its type up front, so that `?` knows what to
     /// convert to and `Ok(Box::new(x))` coerces.
     pub(super) fn fix_type(&self) -> TokenStream {
         let output = &self.output.written;
-        let nothing = if self.output.is_partial {
+        let nothing = if self.output.is_hidden {
             code!(__returns.value())
         } else {
             code!(::core::option::Option::None::<#output>)

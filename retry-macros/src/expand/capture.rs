@@ -1,6 +1,8 @@
 //! The statements that make a closure or an async block capture variables the way a fresh call of
 //! the function would see them.
 
+use std::mem;
+
 use proc_macro2::{Ident, TokenStream};
 use quote::ToTokens;
 
@@ -15,14 +17,15 @@ pub(super) struct Captures {
 }
 
 /// What is done with a variable at the start of each attempt.
-#[derive(Clone, Copy, PartialEq)]
-enum Treatment {
+#[derive(Clone, Copy)]
+enum Treatment<'a> {
     /// Borrow it uniquely. An async block takes a shared borrow if it can, and is then `Send` only if
     /// the variable is `Sync`.
     Claim,
     /// Shadow it with a shorter borrow, or passing it to a generic function would move it.
     Reborrow,
-    Clone,
+    /// Shadow it with a clone, as asked for here.
+    Clone(&'a Ident),
 }
 
 impl Captures {
@@ -48,13 +51,17 @@ impl Captures {
 
     /// Rebinds, once, what has to be mutable and could not be declared so.
     pub(super) fn make_mutable(&self) -> TokenStream {
-        let rebound = self.bindings.iter().filter(|binding| {
-            let is_used = self.in_body.iter().any(|mention| mention.is_of(&binding.name));
-            self.is_async && binding.is_behind_reference && is_used && !binding.may_be_moved
-        });
-        rebound
-            .map(|Binding { name, conditions, .. }| code!(#(#conditions)* let mut #name = #name; #(#conditions)* let _ = &mut #name;))
-            .collect()
+        let rebind = |binding: &Binding| {
+            let name = &binding.name;
+            [code!(let mut #name = #name;), code!(let _ = &mut #name;)]
+                .map(|statement| conditional(binding, &statement))
+        };
+        self.bindings.iter().filter(|binding| self.is_rebound(binding)).flat_map(rebind).collect()
+    }
+
+    fn is_rebound(&self, binding: &Binding) -> bool {
+        let is_used = self.in_body.iter().any(|mention| mention.is_of(&binding.name));
+        self.is_async && binding.is_behind_reference && is_used && !binding.may_be_moved
     }
 
     /// The statements to put before `block`, which makes the `uses`, and `block` as it must then be.
@@ -65,76 +72,80 @@ impl Captures {
         cloned: &[Ident],
     ) -> (TokenStream, TokenStream) {
         let mut block = block.to_token_stream();
-        let mut statements = Vec::new();
+        let mut prelude = TokenStream::new();
         // In order of use, which is the order in which an `async move` block drops them.
         for mention in uses {
             for binding in self.bindings.iter().filter(|binding| mention.is_of(&binding.name)) {
-                let Some(treatment) = treatment(binding, mention, cloned, self.is_async) else {
-                    continue;
+                let is_stuck = binding.is_behind_reference && !self.is_rebound(binding);
+                let statements = match treatment(binding, mention, cloned, self.is_async) {
+                    Some(Treatment::Clone(listed)) => {
+                        shadow(binding, &self.copy(binding, listed), &mut block)
+                    }
+                    Some(Treatment::Reborrow) if !is_stuck => {
+                        shadow(binding, &reborrow(binding), &mut block)
+                    }
+                    Some(Treatment::Claim) if !is_stuck => vec![claim(binding)],
+                    _ => continue,
                 };
-                let is_rebound = self.in_body.iter().any(|mention| mention.is_of(&binding.name));
-                if binding.is_behind_reference
-                    && !(self.is_async && is_rebound)
-                    && treatment != Treatment::Clone
-                {
-                    continue;
-                }
-                let mut fresh = binding.name.clone();
-                if fresh == "self" && treatment != Treatment::Claim {
-                    fresh = Ident::new("__self", fresh.span());
-                    block = rename_self(block);
-                }
-                let conditions = &binding.conditions;
-                statements.extend(
-                    self.apply(treatment, binding, &fresh)
-                        .map(|statement| code!(#(#conditions)* #statement)),
-                );
+                prelude.extend(statements.iter().map(|statement| conditional(binding, statement)));
             }
         }
-        (code!(#(#statements)*), block)
+        (prelude, block)
     }
 
-    fn apply(
-        &self,
-        treatment: Treatment,
-        binding: &Binding,
-        fresh: &Ident,
-    ) -> impl Iterator<Item = TokenStream> {
-        let name = &binding.name;
-        let value = match (treatment, binding.holding) {
-            (Treatment::Claim, Holding::Unique) if !binding.is_mut => {
-                return vec![code!(let _ = &mut *#name;)].into_iter();
-            }
-            (Treatment::Claim, _) => return vec![code!(let _ = &mut #name;)].into_iter(),
-            (Treatment::Reborrow, Holding::Pinned) => code!(::core::pin::Pin::as_mut(&mut #name)),
-            (Treatment::Reborrow, Holding::Optional) => {
-                code!(::core::option::Option::as_deref_mut(&mut #name))
-            }
-            (Treatment::Reborrow, _) => code!(&mut *#name),
-            (Treatment::Clone, _)
-                if binding.is_mut || needs_mut(binding, treatment, self.is_async) =>
-            {
-                code_at!(name.span()=> ::core::clone::Clone::clone(&*&mut #name))
-            }
-            (Treatment::Clone, _) => code_at!(name.span()=> ::core::clone::Clone::clone(&#name)),
-        };
-        if binding.is_mut {
-            // Only a hook may need the `mut`, so the copy must not be warned about.
-            vec![code!(let mut #fresh = #value;), code!(let _ = &mut #fresh;)].into_iter()
-        } else {
-            vec![code!(let #fresh = #value;)].into_iter()
-        }
+    fn copy(&self, binding: &Binding, listed: &Ident) -> TokenStream {
+        let mut name = binding.name.clone();
+        name.set_span(name.span().located_at(listed.span()));
+        // Through `&mut`, it is claimed as well.
+        let unique = binding.is_mut || needs_mut(binding, Treatment::Clone(listed), self.is_async);
+        let through = unique.then(|| code_at!(listed.span()=> *&mut));
+        code_at!(listed.span()=> ::core::clone::Clone::clone(&#through #name))
     }
 }
 
-fn treatment(
+fn claim(Binding { name, holding, is_mut, .. }: &Binding) -> TokenStream {
+    if *holding == Holding::Unique && !is_mut {
+        code!(let _ = &mut *#name;)
+    } else {
+        code!(let _ = &mut #name;)
+    }
+}
+
+fn reborrow(Binding { name, holding, .. }: &Binding) -> TokenStream {
+    match holding {
+        Holding::Pinned => code!(::core::pin::Pin::as_mut(&mut #name)),
+        Holding::Optional => code!(::core::option::Option::as_deref_mut(&mut #name)),
+        _ => code!(&mut *#name),
+    }
+}
+
+/// Makes `block` see `value` under the binding's name.
+fn shadow(binding: &Binding, value: &TokenStream, block: &mut TokenStream) -> Vec<TokenStream> {
+    let mut name = binding.name.clone();
+    if name == "self" {
+        name = Ident::new("__self", name.span());
+        *block = rename_self(mem::take(block));
+    }
+    if binding.is_mut {
+        // It may be only a hook that needs the `mut`, and the copy must not be warned about.
+        vec![code!(let mut #name = #value;), code!(let _ = &mut #name;)]
+    } else {
+        vec![code!(let #name = #value;)]
+    }
+}
+
+fn conditional(Binding { conditions, .. }: &Binding, statement: &TokenStream) -> TokenStream {
+    code!(#(#conditions)* #statement)
+}
+
+fn treatment<'a>(
     binding: &Binding,
     mention: &Mention,
-    cloned: &[Ident],
+    cloned: &'a [Ident],
     is_async: bool,
-) -> Option<Treatment> {
-    if cloned.contains(&binding.name) {
-        return Some(Treatment::Clone);
+) -> Option<Treatment<'a>> {
+    if let Some(listed) = cloned.iter().find(|listed| **listed == binding.name) {
+        return Some(Treatment::Clone(listed));
     }
     // A format string cannot follow a renamed `self`, and a change to a copy would not carry over.
     let can_shadow =
@@ -155,9 +166,9 @@ fn treatment(
     }
 }
 
-fn needs_mut(binding: &Binding, treatment: Treatment, is_async: bool) -> bool {
+fn needs_mut(binding: &Binding, treatment: Treatment<'_>, is_async: bool) -> bool {
     match (treatment, binding.holding) {
-        (Treatment::Clone, holding) => {
+        (Treatment::Clone(_), holding) => {
             is_async && holding == Holding::Owned && !binding.is_behind_reference
         }
         (_, Holding::Unique) => false,

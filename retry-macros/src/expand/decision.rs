@@ -24,12 +24,10 @@ impl Expansion<'_> {
         );
         let hint = options.retry_after.as_ref().map(|callback| {
             settings.push(code!(.retry_after(__hint)));
-            let (hint, verdict) =
-                (self.invoke(callback, &code!(&__outcome)), self.current_verdict());
-            code! {
-                let __hint: ::core::option::Option<::core::time::Duration> =
-                    if #verdict.is_retryable() { #hint } else { ::core::option::Option::None };
-            }
+            let result = code!(::core::option::Option<::core::time::Duration>);
+            let hint = self.invoke_for(&result, callback, &code!(&__outcome));
+            let verdict = self.current_verdict();
+            code!(let __hint = if #verdict.is_retryable() { #hint } else { ::core::option::Option::None };)
         });
 
         let policy = self.is_deferred().then(|| self.schedule()).into_iter();

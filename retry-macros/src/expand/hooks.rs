@@ -50,7 +50,12 @@ impl Expansion<'_> {
 
     fn call_on_retry(&self, hook: &Callback, outcome: &TokenStream) -> TokenStream {
         let private = &self.private;
-        self.invoke(hook, &code!(#private::retry_event(#outcome, __retrier.failures(), __delay)))
+        let result = if self.is_async && hook.may_return_future() { code!(_) } else { code!(()) };
+        self.invoke_for(
+            &result,
+            hook,
+            &code!(#private::retry_event(#outcome, __retrier.failures(), __delay)),
+        )
     }
 
     /// The hook may have used up the time that the wait needs.
@@ -69,7 +74,7 @@ impl Expansion<'_> {
             Some(hook) => {
                 let event =
                     code!(#private::finish_event(&__outcome, __retrier.failures(), __reason));
-                let call = self.invoke(hook, &event);
+                let call = self.invoke_for(&code!(()), hook, &event);
                 code!({ let (__outcome, __reason) = #retry_loop; let () = #call; __outcome })
             }
             None => retry_loop,
@@ -79,13 +84,12 @@ impl Expansion<'_> {
             Callback::Async { parameter, body, .. } => {
                 self.inline_async(parameter, body, &code!(__error), Some(self.fix_type()))
             }
-            _ => self.invoke(recover, &code!(__error)),
+            _ => self.invoke_for(&self.output.written, recover, &code!(__error)),
         };
-        let into_error = self.fallible(Control::Recover, &code!(into_error));
-        let outcome = self.located(Control::Recover, &code!(__outcome));
+        let error = self.fallible(Control::Recover, &code!(into_error(__outcome)));
         code! {
             let __outcome = #finished;
-            match #into_error(#outcome) {
+            match #error {
                 ::core::result::Result::Err(__success) => __success,
                 ::core::result::Result::Ok(__error) => #recovered,
             }

@@ -26,7 +26,7 @@ mod schedule;
 mod verdict;
 mod wait;
 
-use proc_macro2::{Span, TokenStream};
+use proc_macro2::{Group, Span, TokenStream, TokenTree};
 use quote::ToTokens;
 use syn::ext::IdentExt;
 use syn::spanned::Spanned;
@@ -49,7 +49,7 @@ pub(crate) fn function(mut function: Function, options: &Options) -> TokenStream
         captures,
         function: &function,
     };
-    let setup = [expansion.type_witness(), expansion.evaluate_once()];
+    let setup = [expansion.type_witness().unwrap_or_default(), expansion.evaluate_once()];
     let call = expansion.call();
     // A returned future may have to outlive `self`, so what is read once is read outside it.
     if function.site.is_returned_future() {
@@ -107,13 +107,26 @@ impl Expansion<'_> {
 
     /// Calls `callback`, and awaits it if it is an async closure.
     fn invoke(&self, callback: &Callback, argument: &TokenStream) -> TokenStream {
+        self.invoke_for(&code!(_), callback, argument)
+    }
+
+    /// The same where the type of the `result` is known, so that a closure which returns another
+    /// gets the error in its own body.
+    fn invoke_for(
+        &self,
+        result: &TokenStream,
+        callback: &Callback,
+        argument: &TokenStream,
+    ) -> TokenStream {
         let span = callback.span();
+        let private = at(span, &self.private);
         match callback {
             // Called directly, it coerces its argument and is not moved.
-            Callback::Function(function) => code_at!(span=> (#function)(#argument)),
+            Callback::Function(function) => {
+                code_at!(span=> ::core::convert::identity::<#result>((#function)(#argument)))
+            }
             Callback::Closure(closure) => {
-                let private = at(span, &self.private);
-                code_at!(span=> #private::apply(#argument, #closure))
+                code_at!(span=> #private::apply::<_, #result>(#argument, #closure))
             }
             Callback::Async { parameter, body, .. } => {
                 self.inline_async(parameter, body, argument, None)
@@ -124,8 +137,15 @@ impl Expansion<'_> {
 
 /// `tokens`, moved so that an error in them is reported at `span`.
 fn at(span: Span, tokens: &TokenStream) -> TokenStream {
-    let relocate = |mut token: proc_macro2::TokenTree| {
-        token.set_span(token.span().located_at(span));
+    let relocate = |token: TokenTree| {
+        let located = token.span().located_at(span);
+        let mut token = match token {
+            TokenTree::Group(group) => {
+                Group::new(group.delimiter(), at(span, &group.stream())).into()
+            }
+            token => token,
+        };
+        token.set_span(located);
         token
     };
     tokens.clone().into_iter().map(relocate).collect()

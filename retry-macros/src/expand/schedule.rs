@@ -16,24 +16,27 @@ impl Expansion<'_> {
     /// A `&'static Policy`. The builders check the arguments that are no literals as it is evaluated.
     pub(super) fn schedule(&self) -> TokenStream {
         let Self { options, krate, .. } = self;
+        let arguments = &options.schedule.arguments;
         let mut chain = self.builder();
-        for (field, given) in &options.schedule.arguments {
-            chain.extend(self.setter(*field, given));
+        for (field, given) in arguments {
+            chain = match self.setter(*field, given) {
+                Some(setter) if given.is_literal() => code!(#chain #setter),
+                Some(setter) => blaming(&given.expr, &chain, &setter),
+                None => chain,
+            };
         }
-        let bounds = options
-            .schedule
-            .arguments
-            .iter()
-            .filter(|(field, _)| matches!(field, Field::Initial | Field::Max));
-        if let Some((_, given)) = bounds.into_iter().find(|(_, given)| !given.is_literal()) {
-            chain.extend(code_at!(given.expr.span()=> .require_ordered()));
+        let is_bound = |field: &Field| matches!(field, Field::Initial | Field::Max);
+        if let Some((_, given)) =
+            arguments.iter().find(|(field, given)| is_bound(field) && !given.is_literal())
+        {
+            chain = blaming(&given.expr, &chain, &code_at!(given.expr.span()=> .require_ordered()));
         }
         chain.extend(code!(.into_policy()));
-        if let (Some(expr), Some(total)) =
-            (options.schedule.expressions().next(), options.draft.sole_max_elapsed())
+        if let Some((expr, total)) =
+            options.schedule.expressions().next().zip(options.draft.sole_max_elapsed())
         {
             let total = duration(total);
-            chain.extend(code_at!(expr.span()=> .require_reachable(#total)));
+            chain = blaming(expr, &chain, &code_at!(expr.span()=> .require_reachable(#total)));
         }
 
         // `cargo check` evaluates an item, but only an inline constant can see `Self` and generics.
@@ -154,6 +157,11 @@ impl Expansion<'_> {
             _ => false,
         })
     }
+}
+
+/// Calls `method` on `chain` so that a panic in it is reported at `culprit`.
+fn blaming(culprit: &Expr, chain: &TokenStream, method: &TokenStream) -> TokenStream {
+    code_at!(culprit.span()=> { let __builder = #chain; __builder #method })
 }
 
 fn argument(given: &Given) -> TokenStream {

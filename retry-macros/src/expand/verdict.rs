@@ -6,12 +6,13 @@ use syn::Expr;
 use syn::spanned::Spanned;
 
 use super::{Expansion, at};
+use crate::options::Callback;
 
 impl Expansion<'_> {
     pub(super) fn verdict(&self) -> TokenStream {
         let Self { options, krate, private, .. } = self;
         let output = &self.output.written;
-        let value = code!(<#output as #krate::Outcome>::value(&__outcome));
+        let value = code!(#private::value::<#output, _>(&__outcome));
         let deposit = self.budget().map(|budget| code!(#krate::Budget::record_success(#budget);));
         let stop = self.stop(&code!(#krate::Reason::Succeeded));
         if !self.has_conditions() {
@@ -19,8 +20,8 @@ impl Expansion<'_> {
         }
 
         let accepted = options.until.as_ref().map(|until| {
-            let test = self.invoke(until, &code!(__value));
-            code!(let __holds: bool = #test; if !__holds { #private::Verdict::Rejected } else)
+            let holds = self.test(until, &code!(__value));
+            code!(if !#holds { #private::Verdict::Rejected } else)
         });
         let failed = self.error_verdict();
         let timed_out = options
@@ -61,27 +62,27 @@ impl Expansion<'_> {
                 .except
                 .as_ref()
                 .map(|except| code!(match __error { #except => false, _ => true })),
-            options.when.as_ref().map(|when| self.invoke(when, &code!(__error))),
+            options.when.as_ref().map(|when| self.test(when, &code!(__error))),
         ];
         let tests = tests.iter().flatten();
-        let error = self.fallible(first, &code!(error));
-        let outcome = self.located(first, &code!(&__outcome));
+        let error = self.fallible(first, &code!(error(&__outcome)));
         code! {
-            match #error(#outcome) {
-                ::core::option::Option::Some(__error) if !(true #(&& (#tests))*) => #private::Verdict::NotRetryable,
+            match #error {
+                ::core::option::Option::Some(__error) if !(true #(&& #tests)*) => #private::Verdict::NotRetryable,
                 _ => #private::Verdict::Failed,
             }
         }
     }
 
-    /// A function of `Fallible`. If the output is not one, the error is reported on `control`.
-    pub(super) fn fallible(&self, control: Control, function: &TokenStream) -> TokenStream {
-        let krate = &self.krate;
-        self.located(control, &code!(<_ as #krate::Fallible>::#function))
+    fn test(&self, callback: &Callback, argument: &TokenStream) -> TokenStream {
+        self.invoke_for(&code!(::core::primitive::bool), callback, argument)
     }
 
-    pub(super) fn located(&self, control: Control, tokens: &TokenStream) -> TokenStream {
-        at(self.options.written(control).map_or_else(Span::call_site, |name| name.span()), tokens)
+    /// A `call` that needs a `Fallible` output. If it is not one, the error is reported on `control`.
+    pub(super) fn fallible(&self, control: Control, call: &TokenStream) -> TokenStream {
+        let private = &self.private;
+        let span = self.options.written(control).map_or_else(Span::call_site, |name| name.span());
+        at(span, &code!(#private::#call))
     }
 
     /// A `&Budget`. It is read where it is used, so that it does not hold `self` borrowed.
@@ -93,12 +94,12 @@ impl Expansion<'_> {
                 .last()
                 .is_some_and(|last| last.ident.to_string().starts_with(char::is_uppercase))
         };
+        let private = at(span, &self.private);
         Some(match budget {
             Expr::Path(item) if is_item(&item.path) => {
-                let private = at(span, &self.private);
-                code_at!(span=> #private::shared_budget(&#item))
+                code_at!(span=> #private::static_budget(&#item))
             }
-            _ => code_at!(span=> &(#budget)),
+            _ => code_at!(span=> #private::budget(&(#budget))),
         })
     }
 }

@@ -20,6 +20,7 @@ impl Expansion<'_> {
                 None => code!(#private::block(__delay);),
             };
         };
+        let private = at(token.span(), private);
         let was_cancelled = match sleeper {
             Some(sleeper) => {
                 code!(#private::block_with_unless_cancelled(#token, __delay, #sleeper))
@@ -43,9 +44,10 @@ impl Expansion<'_> {
             return code!(#sleep.await;);
         };
         let give_up = self.give_up(&code!(Cancelled));
-        code! {
+        let race = at(cancelled.span(), &code!(#private::unless_cancelled));
+        code_at! {cancelled.span()=>
             let __sleep = #sleep;
-            let __race = #private::unless_cancelled(#cancelled, __sleep).await;
+            let __race = #race(#cancelled, __sleep).await;
             if let ::core::result::Result::Ok(()) = __race { #give_up }
         }
     }
@@ -63,7 +65,7 @@ impl Expansion<'_> {
     pub(super) fn cancel(&self, method: &TokenStream) -> Option<TokenStream> {
         let (token, private) = (self.token()?, &self.private);
         let function = at(token.span(), &code!(#private::Cancel::#method));
-        Some(code!(#function(#token)))
+        Some(code_at!(token.span()=> #function(#token)))
     }
 
     /// It is read where it is used, so that it does not hold `self` borrowed.

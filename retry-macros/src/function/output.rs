@@ -3,33 +3,28 @@
 use proc_macro2::{Ident, Span, TokenStream, TokenTree};
 use quote::ToTokens;
 use syn::ReturnType;
+use syn::spanned::Spanned;
 
 use super::Function;
 use super::site::Kind;
-use super::tokens::{back, contains_ident, inside, is_ident, is_punct, regroup};
+use super::tokens::{back, inside, is_ident, is_punct, regroup};
 
 pub(crate) struct Output {
     /// The type as far as it can be written in a body, with `_` for the rest.
     pub(crate) written: TokenStream,
-    /// Whether the rest has to be inferred from what the function returns.
-    pub(crate) is_partial: bool,
+    /// It hides behind an alias of a future, such as `BoxFuture`, so only rustc can find it.
+    pub(crate) is_hidden: bool,
 }
 
 impl Function {
     pub(crate) fn output(&self) -> Output {
         let ReturnType::Type(_, ty) = &self.signature.output else {
-            return Output { written: code!(()), is_partial: false };
+            return Output { written: code!(()), is_hidden: false };
         };
         let tokens: Vec<_> = ty.to_token_stream().into_iter().collect();
-        if self.site.kind == Kind::Direct {
-            let is_partial = contains_ident(tokens.iter().cloned(), "impl");
-            return Output { written: erase_impl_trait(&tokens), is_partial };
-        }
-        match future_output(&tokens) {
-            Some(output) => Output { written: erase_impl_trait(&output), is_partial: false },
-            None => {
-                Output { written: code_at!(syn::spanned::Spanned::span(ty)=> _), is_partial: true }
-            }
+        match if self.site.kind == Kind::Direct { Some(tokens) } else { future_output(&tokens) } {
+            Some(output) => Output { written: erase_impl_trait(&output), is_hidden: false },
+            None => Output { written: code_at!(ty.span()=> _), is_hidden: true },
         }
     }
 }

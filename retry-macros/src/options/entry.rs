@@ -125,9 +125,11 @@ fn entry_len(tokens: &[TokenTree]) -> usize {
     if !tokens[..first].iter().any(|token| is_punct(token, '|') || is_punct(token, '<')) {
         return first;
     }
+    let takes_pattern =
+        matches!(&tokens[0], TokenTree::Ident(name) if name == "on" || name == "except");
     ends.find(|&end| {
         let value = assigned(&tokens[..end]).unwrap_or(&tokens[..end]);
-        whole(value, Expr::parse).is_ok() || whole(value, Pattern::parse).is_ok()
+        whole(value, Expr::parse).is_ok() || (takes_pattern && whole(value, Pattern::parse).is_ok())
     })
     .unwrap_or(first)
 }

@@ -89,8 +89,10 @@ impl Reader<'_> {
     fn argument(&mut self, kind: Kind, entry: &Entry) -> Result<(Field, Given)> {
         let lookup = |name: &Ident| kind.argument(&name.unraw().to_string(), Dialect::Attribute);
         let takes_unnamed = matches!(kind, Kind::Fixed | Kind::Delays);
-        // `fixed("1s", jitter)` is a slip, and `fixed(INTERVAL)` is not.
-        let is_word = |name: &Ident| !takes_unnamed || Word::is_known(&name.to_string());
+        // `fixed("1s", jitter)` is a slip, and `fixed(interval)` is a value.
+        let is_word = |name: &Ident| {
+            !takes_unnamed || (name != "interval" && Word::is_known(&name.to_string()))
+        };
         let name =
             entry.name().filter(|name| entry.is_assignment() || (entry.is_bare() && is_word(name)));
         match (name, kind) {

@@ -13,7 +13,7 @@ mod retrier;
 mod telemetry;
 
 #[cfg(target_has_atomic = "ptr")]
-pub use budget::{Budget, shared_budget};
+pub use budget::{Budget, budget, static_budget};
 pub use deferred::{BoxedDeferred, Deferred};
 pub use events::{FinishEvent, RetryEvent, finish_event, retry_event};
 pub use failure::{Failure, Verdict};

@@ -6,6 +6,8 @@ use core::marker::PhantomData;
 
 pub use hook::hook_now;
 
+use crate::{Fallible, Outcome};
+
 /// Calls an attempt. As `FnOnce`, the closure may move what it captures and return a borrow of it.
 #[inline(always)]
 pub fn attempt<R>(body: impl FnOnce() -> R) -> R {
@@ -18,8 +20,32 @@ pub fn apply<A, R>(argument: A, closure: impl FnOnce(A) -> R) -> R {
     closure(argument)
 }
 
-/// Stands for a return type that cannot be written out, because it holds an `impl Trait` or hides
-/// behind an alias. A `return` of one of its `None`s, never taken, tells rustc what the type is.
+// These stand in for trait methods. With the associated type as a parameter, a type that lacks the
+// trait gets one error rather than one for each mention.
+
+/// [`Outcome::value`].
+#[inline(always)]
+pub fn value<O: Outcome<Value = T>, T>(outcome: &O) -> Option<&T> {
+    outcome.value()
+}
+
+/// [`Fallible::error`].
+pub fn error<O: Fallible<Error = E>, E>(outcome: &O) -> Option<&E> {
+    outcome.error()
+}
+
+/// [`Fallible::into_error`].
+pub fn into_error<O: Fallible<Error = E>, E>(outcome: O) -> Result<E, O> {
+    outcome.into_error()
+}
+
+/// [`Fallible::from_error`].
+pub fn from_error<O: Fallible<Error = E>, E>(error: E) -> O {
+    O::from_error(error)
+}
+
+/// Stands for the output of a future whose type is an alias. A `return` of one of its `None`s, never
+/// taken, tells rustc what that output is.
 #[derive(Debug)]
 pub struct Returns<R>(PhantomData<fn() -> R>);
 

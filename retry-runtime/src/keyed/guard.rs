@@ -30,7 +30,11 @@ impl<K, E, D> Clone for KeyGuard<K, E, D> {
         if let Some(slot) = self.slot.upgrade() {
             self.recount(&slot, |guards| guards + 1);
         }
-        Self { supervisor: Arc::clone(&self.supervisor), slot: self.slot.clone(), lease: self.lease }
+        Self {
+            supervisor: Arc::clone(&self.supervisor),
+            slot: self.slot.clone(),
+            lease: self.lease,
+        }
     }
 }
 

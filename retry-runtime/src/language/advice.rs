@@ -53,12 +53,13 @@ pub(super) fn where_it_goes(f: &mut fmt::Formatter<'_>, word: Word, place: Place
             let home = home.unwrap_or_default();
             write!(f, "goes inside a schedule, as in `{home}({name} = ..)`")
         }
-        (_, Place::Arguments(Kind::Delays, _), Some(home)) => {
-            write!(f, "is for `{home}`; `delays` takes only a list of durations")
-        }
         (_, Place::Arguments(kind, _), Some(home)) => {
-            write!(f, "is for `{home}`; `{}` takes ", kind.name())?;
-            choices(f, place)
+            write!(f, "is for a schedule such as `{home}`; `{}` takes ", kind.name())?;
+            if kind == Kind::Delays {
+                f.write_str("only a list of durations")
+            } else {
+                choices(f, place)
+            }
         }
         (_, Place::Arguments(kind, _), None) => {
             let is_bare = matches!(word, Word::Field(Field::Forever) | Word::Schedule(_));

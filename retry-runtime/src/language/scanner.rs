@@ -1,6 +1,8 @@
 //! Cuts a policy's text into names, values and punctuation.
 
 use super::error::PolicyError;
+use super::suggest::same_letters;
+use super::vocabulary::Word;
 
 const LONGEST_TEXT: usize = 64 * 1024;
 const QUOTES: [char; 2] = ['"', '\''];
@@ -85,7 +87,11 @@ impl<'a> Scanner<'a> {
     pub(super) fn value(&mut self, name: &'static str) -> Result<Token<'a>, PolicyError> {
         // A value may begin on the next line, unless that line is the next item.
         let mut ahead = *self;
-        if ahead.eat_separator() && ahead.assignment().is_some() {
+        let is_word =
+            |name: Token<'_>| Word::all().any(|word| same_letters(word.name(), name.text));
+        if ahead.eat_separator()
+            && (ahead.assignment().is_some() || ahead.name().is_some_and(is_word))
+        {
             return Ok(self.take(0));
         }
         self.rest = self.rest.trim_start();

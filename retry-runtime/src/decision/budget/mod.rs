@@ -78,8 +78,17 @@ impl Budget {
     }
 }
 
-/// Refuses a `const` budget, of which every use would be a fresh copy: only a `static` lives this long.
+/// Finds the budget behind any reference or smart pointer.
 #[inline]
-pub const fn shared_budget(a_static_not_a_const: &'static Budget) -> &'static Budget {
-    a_static_not_a_const
+pub const fn budget(budget: &Budget) -> &Budget {
+    budget
+}
+
+/// The same for one that is named like an item. rustc shows the comment below in its error.
+#[inline]
+pub const fn static_budget<'a>(budget: &'a Budget) -> &'a Budget
+where
+    'a: 'static, // Declare the budget `static`: each use of a `const` is a new, full copy.
+{
+    budget
 }

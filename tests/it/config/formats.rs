@@ -1,0 +1,112 @@
+use proptest::prelude::*;
+use reattempt::Policy;
+use serde::{Deserialize, Serialize};
+
+use crate::policies::properties::policy;
+use crate::support::seeded;
+
+#[derive(Debug, PartialEq, Deserialize, Serialize)]
+struct Config {
+    retry: Policy,
+}
+
+fn config(text: &str) -> Config {
+    Config { retry: text.parse().unwrap() }
+}
+
+fn from_variables(variables: &[(&str, &str)]) -> envy::Result<Policy> {
+    envy::prefixed("RETRY_")
+        .from_iter(variables.iter().map(|&(name, value)| (name.to_owned(), value.to_owned())))
+}
+
+#[test]
+fn files_as_people_write_them() {
+    let clean = config("exponential(initial = 100ms, multiplier = 2), max_attempts = 5");
+    for toml in [
+        "retry = 'exponential(initial = 100ms, multiplier = 2), max_attempts = 5'",
+        "\u{feff}[retry]\r\nkind = 'Exponential'\r\ninitial = '100 ms'\r\nmultiplier = 2\r\nmax-attempts = 5\r\ndeadline = ''\r\n",
+    ] {
+        assert_eq!(toml::from_str::<Config>(toml).unwrap(), clean);
+    }
+    let json = r#"{"retry": {"initial": " 100ms ", "multiplier": "2", "maxAttempts": 5.0, "step": null, "delays": [], "kind": null}}"#;
+    assert_eq!(serde_json::from_str::<Config>(json).unwrap(), clean);
+    for yaml in [
+        "retry:\n  initial: 100ms\n  multiplier: 2.0\n  MAX_ATTEMPTS: '5'\n  max:\n  jitter: ~\n  forever: no\n",
+        "retry: |\n  exponential(initial = 100ms, multiplier = 2)\n  max_attempts = 5\n",
+    ] {
+        assert_eq!(serde_norway::from_str::<Config>(yaml).unwrap(), clean);
+    }
+}
+
+#[test]
+fn environment_variables() {
+    let table = [
+        ("RETRY_MULTIPLIER", "2"),
+        ("RETRY_JITTER", "0.25"),
+        ("RETRY_FOREVER", "1"),
+        ("RETRY_MAX", ""),
+    ];
+    assert_eq!(
+        from_variables(&table).unwrap(),
+        config("exponential(multiplier = 2, jitter = 0.25), forever").retry
+    );
+    for list in ["100ms,1s", "[\"100ms\", \"1s\"]"] {
+        let read = from_variables(&[("RETRY_KIND", "delays"), ("RETRY_DELAYS", list)]);
+        assert_eq!(read.unwrap(), config("delays(100ms, 1s)").retry);
+    }
+}
+
+#[test]
+fn tables_ignore_nothing() {
+    let too_many = format!(r#"{{"kind": "delays", "delays": {:?}}}"#, ["1s"; 1025]);
+    let too_long = format!(r#"{{"max": "{}s"}}"#, "0".repeat(64 * 1024));
+    for (json, cause) in [
+        (r#"{"knd": "fixed"}"#, "unknown key `knd`"),
+        (r#"{"bogus": null}"#, "unknown key `bogus`"),
+        (r#"{"kind": "fixd"}"#, "did you mean `fixed`"),
+        (r#"{"kind": 1}"#, "`kind` takes"),
+        (r#"{"interval": "1s"}"#, "kind = \"fixed\""),
+        (r#"{"delays": ["1s"]}"#, "kind = \"delays\""),
+        (r#"{"exponential": {"initial": "1s"}}"#, "kind = \"exponential\""),
+        (r#"{"max": ["1s"]}"#, "`max` takes a duration"),
+        (r#"{"max": {"secs": 1}}"#, "`max` takes a duration"),
+        (r#"{"kind": "delays", "delays": ["1s", null]}"#, "`delays` takes a duration"),
+        (r#"{"max_attempts": 1, "maxAttempts": 2}"#, "twice"),
+        ("5", "a retry policy"),
+        (&too_many, "1,024"),
+        (&too_long, "64 KiB"),
+    ] {
+        let message = serde_json::from_str::<Policy>(json).unwrap_err().to_string();
+        assert!(message.contains(cause), "{message}");
+    }
+}
+
+/// Lines may be added to the fixture, but never changed or removed: they are users' stored data.
+#[test]
+fn saved_policies_still_mean_the_same() {
+    #[derive(Deserialize)]
+    struct Line {
+        saved: Policy,
+        waits_us: Vec<(u128, u128)>,
+    }
+
+    for line in include_str!("../../data/saved-policies.jsonl").lines() {
+        let Line { saved, waits_us } = serde_json::from_str(line).expect(line);
+        let waits =
+            saved.waits().take(5).map(|range| (range.start().as_micros(), range.end().as_micros()));
+        assert_eq!(waits.collect::<Vec<_>>(), waits_us, "{line}");
+    }
+}
+
+proptest! {
+    #![proptest_config(seeded(500))]
+
+    #[test]
+    fn every_policy_round_trips(retry in policy()) {
+        let config = Config { retry };
+        prop_assert_eq!(&toml::from_str::<Config>(&toml::to_string(&config)?)?, &config);
+        prop_assert_eq!(&serde_json::from_str::<Config>(&serde_json::to_string(&config)?)?, &config);
+        prop_assert_eq!(&serde_norway::from_str::<Config>(&serde_norway::to_string(&config)?)?, &config);
+        prop_assert_eq!(&postcard::from_bytes::<Config>(&postcard::to_allocvec(&config).unwrap()).unwrap(), &config);
+    }
+}

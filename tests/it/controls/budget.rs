@@ -1,0 +1,58 @@
+use std::thread;
+
+use reattempt::{Budget, retry};
+
+macro_rules! tests { ($($async:ident)?) => {
+    #[retry(fixed("0"), max_attempts = 4, budget = budget, on = 503, attempt = n)]
+    $($async)? fn call(budget: &Budget, result: Result<(), u16>, calls: &mut u32) -> Result<(), u16> {
+        *calls = n;
+        result
+    }
+
+    #[test]
+    fn failures_drain_it_and_successes_refill_it() {
+        let budget = Budget::new(10, 0.5);
+        let step = |result| {
+            let mut calls = 0;
+            assert_eq!(run(call(&budget, result, &mut calls)), result);
+            (calls, budget.tokens())
+        };
+        assert_eq!(step(Ok(())), (1, 10.0));
+        assert_eq!(step(Err(404)), (1, 10.0), "an error that is not retryable is free");
+        assert_eq!(step(Err(503)), (4, 6.0), "the last attempt costs a token too");
+        assert_eq!(step(Err(503)), (1, 5.0), "at half, the call ends");
+        assert_eq!([Ok(()); 3].map(step)[2], (1, 6.5));
+        assert_eq!(step(Err(503)), (2, 4.5));
+        assert_eq!([Err(503); 9].map(step)[8], (1, 0.0), "first attempts always run");
+    }
+}}
+
+in_sync_and_async!(tests);
+
+#[test]
+fn three_decimals_are_exact() {
+    for thousandths in 1..2000 {
+        let budget = Budget::new(2, f64::from(thousandths) / 1000.0);
+        assert!(!budget.record_failure() && !budget.record_failure());
+        budget.record_success();
+        assert_eq!(budget.tokens(), f64::from(thousandths) / 1000.0);
+    }
+}
+
+#[test]
+fn threads_get_exactly_the_retries_that_it_holds() {
+    let budget = Budget::new(100_000, 0.1);
+    let allowed: usize = thread::scope(|scope| {
+        let drain = || (0..10_000).filter(|_| budget.record_failure()).count();
+        [(); 8].map(|()| scope.spawn(drain)).into_iter().map(|thread| thread.join().unwrap()).sum()
+    });
+    assert_eq!((allowed, budget.tokens()), (49_999, 20_000.0));
+}
+
+#[test]
+fn bad_values_are_refused_by_name() {
+    assert_eq!(Budget::try_new(0, 0.1).unwrap_err().field(), Some("max_tokens"));
+    for ratio in [-1.0, f64::NAN, f64::INFINITY, 0.0001] {
+        assert_eq!(Budget::try_new(10, ratio).unwrap_err().field(), Some("token_ratio"));
+    }
+}

@@ -1,0 +1,15 @@
+//! One binary for all integration tests, so that they link once.
+
+#![cfg(feature = "tokio")]
+
+#[macro_use]
+mod support;
+
+mod config;
+mod controls;
+mod cost;
+#[cfg(feature = "keyed")]
+mod keyed;
+mod policies;
+mod real;
+mod shapes;

@@ -1,0 +1,5 @@
+mod durations;
+mod jitter;
+pub mod properties;
+mod schedules;
+mod spring;

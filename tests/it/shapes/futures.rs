@@ -1,0 +1,88 @@
+//! Plain functions that return an async block.
+
+use std::cell::Cell;
+use std::pin::Pin;
+
+use futures::future::{BoxFuture, FutureExt};
+use reattempt::{FixedBackOff, retry};
+
+use crate::support::{ms, run, third_time};
+
+type Aliased<'a> = Pin<Box<dyn Future<Output = Result<u32, u64>> + Send + 'a>>;
+
+#[retry(fixed("1s"))]
+fn unboxed(setups: &mut u32) -> impl Future<Output = Result<u32, u32>> + use<> {
+    *setups += 1;
+    let calls = Cell::new(0);
+    async move {
+        let mut count = calls.get();
+        let result = third_time(&mut count);
+        calls.set(count);
+        result
+    }
+}
+
+#[retry(fixed("1s"), timeout = "1s", on_timeout = |_| 0)]
+fn boxed(calls: &mut u32) -> Pin<Box<dyn Future<Output = Result<u32, u32>> + Send + '_>> {
+    Box::pin(async move { third_time(calls) })
+}
+
+#[retry(fixed("1s"), when = |error| error.count_ones() == 1)]
+fn aliased(calls: &mut u32) -> Aliased<'_> {
+    Box::pin(async { Ok(third_time(calls)? + 1) })
+}
+
+#[retry(fixed("1s"), clone(text))]
+fn adapted(mut calls: u32, text: String) -> BoxFuture<'static, Result<String, u32>> {
+    async move { third_time(&mut calls).and(Ok(text)) }.boxed()
+}
+
+#[test]
+fn only_the_block_is_retried() {
+    let mut setups = 0;
+    assert_eq!((run(unboxed(&mut setups)), setups), (Ok(3), 1));
+    assert_eq!(run(boxed(&mut 0)), Ok(3));
+    assert_eq!(run(aliased(&mut 0)), Ok(4));
+    assert_eq!(run(adapted(0, "a".to_owned())).as_deref(), Ok("a"));
+}
+
+#[test]
+fn the_future_may_outlive_the_policys_owner() {
+    struct Client {
+        policy: FixedBackOff,
+        name: String,
+        rest: Vec<u8>,
+    }
+
+    impl Client {
+        #[retry(policy = self.policy, attempt = n)]
+        fn call(&self) -> impl Future<Output = Result<(), u32>> + 'static {
+            async move { Err(n) }
+        }
+
+        #[retry(fixed("0"))]
+        fn partly_moved(self) -> impl Future<Output = Option<usize>> {
+            let name = self.name;
+            async move { Some(name.len() + self.rest.len()) }
+        }
+    }
+
+    let client = Client {
+        policy: FixedBackOff::new(ms(1)).max_retries(4),
+        name: "ab".to_owned(),
+        rest: vec![0],
+    };
+    let call = client.call();
+    assert_eq!(run(client.partly_moved()), Some(3));
+    assert_eq!(run(call), Err(5));
+}
+
+#[test]
+fn a_function_that_blocks_on_a_future_is_sync() {
+    #[retry(fixed("0"))]
+    fn blocking(calls: &mut u32) -> Result<u32, u32> {
+        futures::executor::block_on(async move { third_time(calls) })
+    }
+
+    assert_eq!(blocking(&mut 0), Ok(3));
+}

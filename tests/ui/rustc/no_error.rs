@@ -1,0 +1,20 @@
+use reattempt::retry;
+
+#[retry(on = 1, except = 2)]
+fn matched() -> Option<u8> {
+    None
+}
+
+#[retry(recover = |_| Some(1))]
+fn recovered() -> Option<u8> {
+    None
+}
+
+struct Refused;
+
+#[retry(timeout = "1s")]
+async fn slow() -> Result<u8, Refused> {
+    Err(Refused)
+}
+
+fn main() {}

@@ -1,0 +1,26 @@
+use std::time::Duration;
+
+use reattempt::http::{is_transient, retry_after};
+use reattempt::{Reason, retry};
+use reqwest::{Client, Response};
+
+/// What the hooks saw.
+#[derive(Debug, Default)]
+pub struct Trace {
+    pub waits: Vec<Duration>,
+    pub reason: Option<Reason>,
+}
+
+#[retry(
+    exponential(initial = "50ms", multiplier = 2),
+    max_attempts = 4,
+    deadline = "30s",
+    timeout = "2s",
+    until = |response| !is_transient(response.status()),
+    retry_after = |outcome| retry_after(outcome.as_ref().ok()?.headers()),
+    on_retry = |event| trace.waits.push(event.delay()),
+    on_finish = |event| trace.reason = Some(event.reason()),
+)]
+pub async fn get(client: &Client, url: &str, trace: &mut Trace) -> anyhow::Result<Response> {
+    Ok(client.get(url).send().await?)
+}

@@ -1,0 +1,148 @@
+//! Build time and code size, in generated applications.
+
+use std::fmt::Write;
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::time::Instant;
+
+use anyhow::{Context, Result};
+
+use crate::measure::{median, output};
+
+const FUNCTIONS: usize = 300;
+
+struct Library {
+    name: &'static str,
+    dependencies: &'static str,
+    prelude: &'static str,
+    attribute: &'static str,
+}
+
+const LIBRARIES: [Library; 4] = [
+    Library { name: "none", dependencies: "", prelude: "", attribute: "" },
+    Library {
+        name: "reattempt",
+        dependencies: concat!("reattempt = { path = '", env!("CARGO_MANIFEST_DIR"), "/..' }"),
+        prelude: "",
+        attribute: r#"#[reattempt::retry(exponential(initial = "2s", multiplier = 1.5, max = "30s"), max_attempts = 5)]"#,
+    },
+    Library {
+        name: "retry-if",
+        dependencies: "retry-if = '0.3'\ntracing = '0.1'",
+        prelude: "const POLICY: retry_if::ExponentialBackoffConfig = retry_if::ExponentialBackoffConfig {
+                max_retries: 4, t_wait: std::time::Duration::from_secs(2), backoff: 1.5,
+                t_wait_max: None, backoff_max: Some(std::time::Duration::from_secs(30)),
+            };
+            fn failed(outcome: &std::io::Result<u64>) -> bool { outcome.is_err() }",
+        attribute: "#[retry_if::retry(POLICY, failed)]",
+    },
+    Library {
+        name: "backon-macros",
+        dependencies: "backon = '1.7'\nbackon-macros = '1'",
+        prelude: "fn policy() -> backon::ExponentialBuilder {
+                backon::ExponentialBuilder::new().with_min_delay(std::time::Duration::from_secs(2))
+                    .with_factor(1.5).with_max_delay(std::time::Duration::from_secs(30)).with_max_times(4)
+            }",
+        attribute: "#[backon_macros::backon(backoff = policy)]",
+    },
+];
+
+struct Application(PathBuf);
+
+impl Application {
+    fn new(root: &Path, library: &Library) -> Result<Self> {
+        let folder = root.join(library.name);
+        fs::create_dir_all(folder.join("src"))?;
+        let manifest = format!(
+            "[package]\nname = 'app'\nedition = '2024'\n[dependencies]\n\
+             tokio = {{ version = '1', features = ['macros', 'net', 'rt-multi-thread', 'time'] }}\n{}",
+            library.dependencies,
+        );
+        fs::write(folder.join("Cargo.toml"), manifest)?;
+        // The same versions as the other suites.
+        fs::copy(concat!(env!("CARGO_MANIFEST_DIR"), "/Cargo.lock"), folder.join("Cargo.lock"))?;
+        let application = Self(folder);
+        application.write(library, 1)?;
+        application.cargo(&["fetch"])?;
+        Ok(application)
+    }
+
+    fn write(&self, library: &Library, functions: usize) -> Result<()> {
+        let mut source = format!(
+            "#![allow(unexpected_cfgs)]\n{}\nasync fn step(x: u64) -> std::io::Result<u64> {{
+                tokio::task::yield_now().await;
+                std::hint::black_box(Ok(x))
+            }}\n",
+            library.prelude,
+        );
+        let mut calls = String::new();
+        for n in 0..functions {
+            let body = format!("let y = step(x).await?; Ok(y + {n})");
+            writeln!(source, "{}\nasync fn f{n}(x: u64) -> std::io::Result<u64> {{ {body} }}", library.attribute)?;
+            write!(calls, "Box::pin(f{n}(x)),")?;
+        }
+        write!(
+            source,
+            "#[tokio::main] async fn main() {{
+                let x = std::hint::black_box(1);
+                let calls: Vec<std::pin::Pin<Box<dyn Future<Output = std::io::Result<u64>>>>> = vec![{calls}];
+                for call in std::hint::black_box(calls) {{ call.await.unwrap(); }}
+            }}",
+        )?;
+        Ok(fs::write(self.0.join("src/main.rs"), source)?)
+    }
+
+    /// Runs cargo, and returns the seconds it took.
+    fn cargo(&self, arguments: &[&str]) -> Result<f64> {
+        let started = Instant::now();
+        let mut cargo = Command::new("cargo");
+        output(cargo.args(arguments).current_dir(&self.0).env("CARGO_INCREMENTAL", "0").env_remove("CARGO_TARGET_DIR"))?;
+        Ok(started.elapsed().as_secs_f64())
+    }
+
+    fn code_size(&self, library: &Library, functions: usize) -> Result<f64> {
+        self.write(library, functions)?;
+        self.cargo(&["build", "--release"])?;
+        let sizes = output(Command::new("size").arg(self.0.join("target/release/app")))?;
+        let text = sizes.lines().nth(1).and_then(|line| line.split_whitespace().next());
+        Ok(text.context("no text size")?.parse()?)
+    }
+}
+
+/// The median of `rounds` measurements of each application, which take turns.
+fn measure_each(applications: &[Application], rounds: usize, time: impl Fn(&Application, &Library) -> Result<f64>) -> Result<Vec<f64>> {
+    let mut samples = vec![Vec::new(); applications.len()];
+    for _ in 0..rounds {
+        for ((application, library), samples) in applications.iter().zip(&LIBRARIES).zip(&mut samples) {
+            samples.push(time(application, library)?);
+        }
+    }
+    Ok(samples.into_iter().map(median).collect())
+}
+
+pub fn report() -> Result<()> {
+    let root = tempfile::tempdir()?;
+    let applications = LIBRARIES.iter().map(|library| Application::new(root.path(), library));
+    let applications = applications.collect::<Result<Vec<_>>>()?;
+    let clean = measure_each(&applications, 3, |application, _| {
+        application.cargo(&["clean"])?;
+        application.cargo(&["build"])
+    })?;
+    let debug = measure_each(&applications, 5, |application, library| {
+        application.write(library, FUNCTIONS)?;
+        application.cargo(&["build"])
+    })?;
+    let size = measure_each(&applications, 1, |application, library| {
+        let growth = application.code_size(library, FUNCTIONS)? - application.code_size(library, FUNCTIONS / 3)?;
+        Ok(growth / (FUNCTIONS - FUNCTIONS / 3) as f64)
+    })?;
+
+    println!("| | Clean build | Debug build of {FUNCTIONS} functions | Code for each function |\n|---|--:|--:|--:|");
+    println!("| no retries | {:.1} s | {:.2} s | {:.0} B |", clean[0], debug[0], size[0]);
+    for (index, library) in LIBRARIES.iter().enumerate().skip(1) {
+        let (added, ratio, bytes) = (clean[index] - clean[0], debug[index] / debug[0], size[index] - size[0]);
+        println!("| {} | {added:+.1} s | {ratio:.2}x | {bytes:+.0} B |", library.name);
+    }
+    Ok(())
+}

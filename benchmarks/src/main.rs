@@ -1,0 +1,53 @@
+//! Measures reattempt beside its peers and prints Markdown tables. Needs Linux and valgrind.
+//!
+//! ```text
+//! cargo run --release --manifest-path benchmarks/Cargo.toml [-- SUITE..]
+//! ```
+
+#[macro_use]
+mod subjects;
+
+mod budget;
+mod builds;
+mod crowd;
+mod measure;
+mod retries;
+mod success;
+mod supervisor;
+
+use anyhow::{Result, bail};
+
+/// Prints one suite's tables.
+type Report = fn() -> Result<()>;
+/// Does one measurement in a fresh process, given a subject and a count.
+type Child = fn(&str, u64) -> Result<()>;
+
+const SUITES: [(&str, Report, Option<Child>); 6] = [
+    ("success", success::report, Some(success::child)),
+    ("retries", retries::report, None),
+    ("crowd", crowd::report, Some(crowd::child)),
+    ("budget", budget::report, None),
+    ("supervisor", supervisor::report, Some(supervisor::child)),
+    ("builds", builds::report, None),
+];
+
+fn main() -> Result<()> {
+    let arguments: Vec<_> = std::env::args().skip(1).collect();
+    let names = SUITES.map(|(name, ..)| name);
+    if let [flag, suite, subject, count] = &arguments[..]
+        && flag == "--child"
+        && let Some((.., Some(child))) = SUITES.iter().find(|(name, ..)| name == suite)
+    {
+        return child(subject, count.parse()?);
+    }
+    if let Some(unknown) = arguments.iter().find(|argument| !names.contains(&argument.as_str())) {
+        bail!("unknown suite `{unknown}`; choose from {names:?}");
+    }
+    for (name, report, _) in SUITES {
+        if arguments.is_empty() || arguments.iter().any(|argument| argument == name) {
+            println!("\n## {name}\n");
+            report()?;
+        }
+    }
+    Ok(())
+}

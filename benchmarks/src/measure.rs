@@ -1,0 +1,81 @@
+use std::fs;
+use std::process::Command;
+
+use anyhow::{Context, Result, ensure};
+use cpu_time::ProcessTime;
+use tokio::runtime::{Builder, Runtime};
+
+/// Runs `command` and returns what it printed.
+pub fn output(command: &mut Command) -> Result<String> {
+    let output = command.output().with_context(|| format!("running {command:?}"))?;
+    ensure!(output.status.success(), "{command:?} failed:\n{}", String::from_utf8_lossy(&output.stderr));
+    Ok(String::from_utf8(output.stdout)?)
+}
+
+fn child_arguments(suite: &str, subject: &str, count: u64) -> [String; 4] {
+    ["--child", suite, subject, &count.to_string()].map(str::to_owned)
+}
+
+/// The instructions of one repetition: two runs of different length cancel the start-up cost.
+pub fn instructions(suite: &str, subject: &str) -> Result<i64> {
+    const COUNT: u64 = 10_000;
+    let total = |count| -> Result<f64> {
+        let profile = tempfile::NamedTempFile::new()?;
+        output(
+            Command::new("valgrind")
+                .arg("--tool=callgrind")
+                .arg(format!("--callgrind-out-file={}", profile.path().display()))
+                .arg(std::env::current_exe()?)
+                .args(child_arguments(suite, subject, count)),
+        )?;
+        let profile = fs::read_to_string(profile)?;
+        Ok(profile.lines().find_map(|line| line.strip_prefix("summary: ")).context("no summary")?.parse()?)
+    };
+    Ok(((total(2 * COUNT)? - total(COUNT)?) / COUNT as f64).round() as i64)
+}
+
+/// What one item costs in a large run.
+#[derive(Clone, Copy)]
+pub struct Cost {
+    pub cpu_micros: f64,
+    pub peak_bytes: f64,
+}
+
+/// The median cost of each subject. They take turns, so that a busy moment does not hit just one.
+pub fn costs<const N: usize>(suite: &str, subjects: [&str; N], count: u64) -> Result<[Cost; N]> {
+    let mut samples = subjects.map(|_| (Vec::new(), Vec::new()));
+    for _ in 0..7 {
+        for (subject, (times, sizes)) in subjects.iter().zip(&mut samples) {
+            let printed = output(Command::new(std::env::current_exe()?).args(child_arguments(suite, subject, count)))?;
+            let (time, size) = printed.trim().split_once(' ').context("expected two numbers")?;
+            times.push(time.parse()?);
+            sizes.push(size.parse()?);
+        }
+    }
+    Ok(samples.map(|(times, sizes)| Cost { cpu_micros: median(times), peak_bytes: median(sizes) }))
+}
+
+/// In a child: prints the CPU time and the growth of peak resident memory, for each of `count` items.
+pub fn print_cost(count: u64, work: impl Future) -> Result<()> {
+    let runtime = runtime()?;
+    let (memory, started) = (peak_memory()?, ProcessTime::now());
+    runtime.block_on(work);
+    let micros = started.elapsed().as_secs_f64() * 1e6;
+    println!("{} {}", micros / count as f64, (peak_memory()? - memory) / count as f64);
+    Ok(())
+}
+
+fn peak_memory() -> Result<f64> {
+    let status = fs::read_to_string("/proc/self/status")?;
+    let line = status.lines().find_map(|line| line.strip_prefix("VmHWM:")).context("no VmHWM")?;
+    Ok(line.trim_end_matches("kB").trim().parse::<f64>()? * 1024.0)
+}
+
+pub fn runtime() -> Result<Runtime> {
+    Ok(Builder::new_current_thread().enable_time().build()?)
+}
+
+pub fn median(mut samples: Vec<f64>) -> f64 {
+    samples.sort_by(f64::total_cmp);
+    samples[samples.len() / 2]
+}

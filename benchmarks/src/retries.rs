@@ -1,0 +1,44 @@
+//! The time of a call that fails once and is retried with a zero wait.
+
+use std::cell::Cell;
+use std::time::{Duration, Instant};
+
+use anyhow::Result;
+use subjects::Outcome;
+
+use crate::measure::{median, runtime};
+
+subjects!("0" = 0 ms, 5 attempts, attempt(&Cell<u64>));
+
+/// Fails every other time.
+fn attempt(calls: &Cell<u64>) -> Outcome {
+    calls.set(std::hint::black_box(calls.get()) + 1);
+    if calls.get().is_multiple_of(2) { Ok(1) } else { Err(1) }
+}
+
+async fn nanos(call: impl AsyncFn(&Cell<u64>) -> Outcome) -> String {
+    let mut samples = Vec::new();
+    for _ in 0..7 {
+        let (calls, started) = (Cell::new(0), Instant::now());
+        while started.elapsed() < Duration::from_millis(100) {
+            for _ in 0..100 {
+                assert!(call(&calls).await.is_ok());
+            }
+        }
+        samples.push(started.elapsed().as_secs_f64() * 1e9 / (calls.get() / 2) as f64);
+    }
+    format!("{:.0} ns", median(samples))
+}
+
+pub fn report() -> Result<()> {
+    println!("| | Sync | Async |\n|---|--:|--:|");
+    runtime()?.block_on(async {
+        let sync = nanos(async |calls| subjects::reattempt_sync(calls)).await;
+        println!("| reattempt | {sync} | {} |", nanos(subjects::reattempt_async).await);
+        println!("| retry-if | | {} |", nanos(subjects::retry_if_async).await);
+        println!("| tokio-retry | | {} |", nanos(subjects::tokio_retry_async).await);
+        let sync = nanos(async |calls| subjects::backon_sync(calls)).await;
+        println!("| backon | {sync} | {} |", nanos(subjects::backon_async).await);
+    });
+    Ok(())
+}

@@ -1,0 +1,90 @@
+//! Keys that fail three times, recover, and serve until everything is shut down.
+
+use std::sync::atomic::{AtomicU8, AtomicU64, Ordering::Relaxed};
+use std::time::Duration;
+
+use anyhow::{Result, bail};
+use reattempt::keyed::CancellationToken;
+use reattempt::{ExponentialBackOff, Keyed};
+use tokio::time::sleep;
+
+use crate::measure::{costs, print_cost};
+
+const INITIAL: Duration = Duration::from_millis(10);
+const MAX: Duration = Duration::from_secs(30);
+
+static RECOVERED: AtomicU64 = AtomicU64::new(0);
+
+async fn routine(runs: &AtomicU8, stop: CancellationToken) -> Result<(), u32> {
+    if runs.fetch_add(1, Relaxed) < 3 {
+        return Err(1);
+    }
+    RECOVERED.fetch_add(1, Relaxed);
+    stop.cancelled().await;
+    Ok(())
+}
+
+async fn all_recovered(count: usize) {
+    while RECOVERED.load(Relaxed) < count as u64 {
+        sleep(INITIAL).await;
+    }
+}
+
+async fn supervised(runs: &'static [AtomicU8]) {
+    let keyed = Keyed::builder(move |key: usize, stop| routine(&runs[key], stop))
+        .retry(ExponentialBackOff::new().initial(INITIAL).max(MAX))
+        .build();
+    for key in 0..runs.len() {
+        keyed.insert(key);
+    }
+    all_recovered(runs.len()).await;
+    keyed.shutdown().await;
+}
+
+/// The least that runs the same routine: a task and a token for each key, with no map and no status.
+async fn by_hand(runs: &'static [AtomicU8]) {
+    let spawn = |runs| {
+        let stop = CancellationToken::new();
+        let token = stop.clone();
+        let task = tokio::spawn(async move {
+            let mut wait = INITIAL;
+            while routine(runs, token.clone()).await.is_err() && token.run_until_cancelled(sleep(wait)).await.is_some() {
+                wait = wait.mul_f64(1.5).min(MAX);
+            }
+        });
+        (stop, task)
+    };
+    let tasks: Vec<_> = runs.iter().map(spawn).collect();
+    all_recovered(runs.len()).await;
+    tasks.iter().for_each(|(stop, _)| stop.cancel());
+    for (_, task) in tasks {
+        assert!(task.await.is_ok());
+    }
+}
+
+pub fn child(subject: &str, count: u64) -> Result<()> {
+    let runs = Vec::from_iter((0..count).map(|_| AtomicU8::new(0))).leak();
+    match subject {
+        "keyed" => print_cost(count, supervised(runs)),
+        "by hand" => print_cost(count, by_hand(runs)),
+        _ => bail!("unknown subject `{subject}`"),
+    }
+}
+
+pub fn report() -> Result<()> {
+    println!("| Keys | CPU a key | By hand | Ratio | Peak memory a key | By hand |\n|--:|--:|--:|--:|--:|--:|");
+    for count in [10_000, 100_000, 1_000_000] {
+        let [keyed, by_hand] = costs("supervisor", ["keyed", "by hand"], count)?;
+        println!(
+            "| {count} | {:.2} µs | {:.2} µs | {:.2} | {:.0} B | {:.0} B |",
+            keyed.cpu_micros,
+            by_hand.cpu_micros,
+            keyed.cpu_micros / by_hand.cpu_micros,
+            keyed.peak_bytes,
+            by_hand.peak_bytes,
+        );
+    }
+    let future = size_of_val(&routine(&AtomicU8::new(0), CancellationToken::new()));
+    println!("\nThe routine's own future is {future} B of that.");
+    Ok(())
+}

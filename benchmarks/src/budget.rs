@@ -33,10 +33,12 @@ fn nanos(period: Option<u32>, succeed: impl Fn() + Sync, fail: impl Fn() -> bool
 pub fn report() -> Result<()> {
     println!("| | All succeed | One in ten fails |\n|---|--:|--:|");
     let ours = reattempt::Budget::new(100, 0.1);
-    let [calm, mixed] = [None, Some(10)].map(|period| nanos(period, || ours.record_success(), || ours.record_failure()));
+    let [calm, mixed] = [None, Some(10)]
+        .map(|period| nanos(period, || ours.record_success(), || ours.record_failure()));
     println!("| reattempt | {calm:.1} ns | {mixed:.1} ns |");
     let towers = TpsBudget::default();
-    let [calm, mixed] = [None, Some(10)].map(|period| nanos(period, || towers.deposit(), || towers.withdraw()));
+    let [calm, mixed] =
+        [None, Some(10)].map(|period| nanos(period, || towers.deposit(), || towers.withdraw()));
     println!("| tower's `TpsBudget` | {calm:.1} ns | {mixed:.1} ns |");
     Ok(())
 }

@@ -8,7 +8,7 @@ use std::time::Instant;
 
 use anyhow::{Context, Result};
 
-use crate::measure::{median, output};
+use crate::measure::{children_cpu_seconds, median, output};
 
 const FUNCTIONS: usize = 300;
 
@@ -79,7 +79,11 @@ impl Application {
         let mut calls = String::new();
         for n in 0..functions {
             let body = format!("let y = step(x).await?; Ok(y + {n})");
-            writeln!(source, "{}\nasync fn f{n}(x: u64) -> std::io::Result<u64> {{ {body} }}", library.attribute)?;
+            writeln!(
+                source,
+                "{}\nasync fn f{n}(x: u64) -> std::io::Result<u64> {{ {body} }}",
+                library.attribute
+            )?;
             write!(calls, "Box::pin(f{n}(x)),")?;
         }
         write!(
@@ -97,7 +101,13 @@ impl Application {
     fn cargo(&self, arguments: &[&str]) -> Result<f64> {
         let started = Instant::now();
         let mut cargo = Command::new("cargo");
-        output(cargo.args(arguments).current_dir(&self.0).env("CARGO_INCREMENTAL", "0").env_remove("CARGO_TARGET_DIR"))?;
+        output(
+            cargo
+                .args(arguments)
+                .current_dir(&self.0)
+                .env("CARGO_INCREMENTAL", "0")
+                .env_remove("CARGO_TARGET_DIR"),
+        )?;
         Ok(started.elapsed().as_secs_f64())
     }
 
@@ -111,10 +121,16 @@ impl Application {
 }
 
 /// The median of `rounds` measurements of each application, which take turns.
-fn measure_each(applications: &[Application], rounds: usize, time: impl Fn(&Application, &Library) -> Result<f64>) -> Result<Vec<f64>> {
+fn measure_each(
+    applications: &[Application],
+    rounds: usize,
+    time: impl Fn(&Application, &Library) -> Result<f64>,
+) -> Result<Vec<f64>> {
     let mut samples = vec![Vec::new(); applications.len()];
     for _ in 0..rounds {
-        for ((application, library), samples) in applications.iter().zip(&LIBRARIES).zip(&mut samples) {
+        for ((application, library), samples) in
+            applications.iter().zip(&LIBRARIES).zip(&mut samples)
+        {
             samples.push(time(application, library)?);
         }
     }
@@ -125,24 +141,33 @@ pub fn report() -> Result<()> {
     let root = tempfile::tempdir()?;
     let applications = LIBRARIES.iter().map(|library| Application::new(root.path(), library));
     let applications = applications.collect::<Result<Vec<_>>>()?;
-    let clean = measure_each(&applications, 3, |application, _| {
+    let clean = measure_each(&applications, 5, |application, _| {
         application.cargo(&["clean"])?;
         application.cargo(&["build"])
+    })?;
+    let clean_cpu = measure_each(&applications, 3, |application, _| {
+        application.cargo(&["clean"])?;
+        let before = children_cpu_seconds()?;
+        application.cargo(&["build"])?;
+        Ok(children_cpu_seconds()? - before)
     })?;
     let debug = measure_each(&applications, 5, |application, library| {
         application.write(library, FUNCTIONS)?;
         application.cargo(&["build"])
     })?;
     let size = measure_each(&applications, 1, |application, library| {
-        let growth = application.code_size(library, FUNCTIONS)? - application.code_size(library, FUNCTIONS / 3)?;
+        let growth = application.code_size(library, FUNCTIONS)?
+            - application.code_size(library, FUNCTIONS / 3)?;
         Ok(growth / (FUNCTIONS - FUNCTIONS / 3) as f64)
     })?;
 
-    println!("| | Clean build | Debug build of {FUNCTIONS} functions | Code for each function |\n|---|--:|--:|--:|");
-    println!("| no retries | {:.1} s | {:.2} s | {:.0} B |", clean[0], debug[0], size[0]);
+    println!("| | Clean build | Its CPU time | Debug build of {FUNCTIONS} functions | Code for each |");
+    println!("|---|--:|--:|--:|--:|");
+    println!("| no retries | {:.1} s | {:.1} s | {:.2} s | {:.0} B |", clean[0], clean_cpu[0], debug[0], size[0]);
     for (index, library) in LIBRARIES.iter().enumerate().skip(1) {
-        let (added, ratio, bytes) = (clean[index] - clean[0], debug[index] / debug[0], size[index] - size[0]);
-        println!("| {} | {added:+.1} s | {ratio:.2}x | {bytes:+.0} B |", library.name);
+        let [wall, cpu, bytes] = [&clean, &clean_cpu, &size].map(|all| all[index] - all[0]);
+        let ratio = debug[index] / debug[0];
+        println!("| {} | {wall:+.1} s | {cpu:+.1} s | {ratio:.2}x | {bytes:+.0} B |", library.name);
     }
     Ok(())
 }

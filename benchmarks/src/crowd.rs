@@ -5,7 +5,7 @@ use std::sync::atomic::{AtomicU8, Ordering::Relaxed};
 use anyhow::{Result, bail};
 use subjects::Outcome;
 
-use crate::measure::{costs, print_cost};
+use crate::measure::{costs, print_cost, runtime};
 
 subjects!("10ms" = 10 ms, 5 attempts, attempt(&'static AtomicU8));
 
@@ -20,7 +20,7 @@ where
     F: Future<Output = Outcome> + Send + 'static,
 {
     let counters = Vec::from_iter((0..count).map(|_| AtomicU8::new(0))).leak();
-    print_cost(count, async {
+    print_cost(count, &runtime()?, async {
         for task in Vec::from_iter(counters.iter().map(|calls| tokio::spawn(call(calls)))) {
             assert!(matches!(task.await, Ok(Ok(_))));
         }
@@ -39,7 +39,9 @@ pub fn child(subject: &str, count: u64) -> Result<()> {
 
 pub fn report() -> Result<()> {
     let (small, large) = (costs("crowd", SUBJECTS, 100_000)?, costs("crowd", SUBJECTS, 1_000_000)?);
-    println!("| | 100,000: CPU | Peak memory | 1,000,000: CPU | Peak memory |\n|---|--:|--:|--:|--:|");
+    println!(
+        "| | 100,000: CPU | Peak memory | 1,000,000: CPU | Peak memory |\n|---|--:|--:|--:|--:|"
+    );
     for ((name, small), large) in SUBJECTS.iter().zip(small).zip(large) {
         println!(
             "| {name} | {:.0} ms | {:.0} MB | {:.0} ms | {:.0} MB |",

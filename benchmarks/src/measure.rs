@@ -8,7 +8,11 @@ use tokio::runtime::{Builder, Runtime};
 /// Runs `command` and returns what it printed.
 pub fn output(command: &mut Command) -> Result<String> {
     let output = command.output().with_context(|| format!("running {command:?}"))?;
-    ensure!(output.status.success(), "{command:?} failed:\n{}", String::from_utf8_lossy(&output.stderr));
+    ensure!(
+        output.status.success(),
+        "{command:?} failed:\n{}",
+        String::from_utf8_lossy(&output.stderr)
+    );
     Ok(String::from_utf8(output.stdout)?)
 }
 
@@ -29,7 +33,11 @@ pub fn instructions(suite: &str, subject: &str) -> Result<i64> {
                 .args(child_arguments(suite, subject, count)),
         )?;
         let profile = fs::read_to_string(profile)?;
-        Ok(profile.lines().find_map(|line| line.strip_prefix("summary: ")).context("no summary")?.parse()?)
+        Ok(profile
+            .lines()
+            .find_map(|line| line.strip_prefix("summary: "))
+            .context("no summary")?
+            .parse()?)
     };
     Ok(((total(2 * COUNT)? - total(COUNT)?) / COUNT as f64).round() as i64)
 }
@@ -46,7 +54,9 @@ pub fn costs<const N: usize>(suite: &str, subjects: [&str; N], count: u64) -> Re
     let mut samples = subjects.map(|_| (Vec::new(), Vec::new()));
     for _ in 0..7 {
         for (subject, (times, sizes)) in subjects.iter().zip(&mut samples) {
-            let printed = output(Command::new(std::env::current_exe()?).args(child_arguments(suite, subject, count)))?;
+            let printed = output(
+                Command::new(std::env::current_exe()?).args(child_arguments(suite, subject, count)),
+            )?;
             let (time, size) = printed.trim().split_once(' ').context("expected two numbers")?;
             times.push(time.parse()?);
             sizes.push(size.parse()?);
@@ -56,8 +66,7 @@ pub fn costs<const N: usize>(suite: &str, subjects: [&str; N], count: u64) -> Re
 }
 
 /// In a child: prints the CPU time and the growth of peak resident memory, for each of `count` items.
-pub fn print_cost(count: u64, work: impl Future) -> Result<()> {
-    let runtime = runtime()?;
+pub fn print_cost(count: u64, runtime: &Runtime, work: impl Future) -> Result<()> {
     let (memory, started) = (peak_memory()?, ProcessTime::now());
     runtime.block_on(work);
     let micros = started.elapsed().as_secs_f64() * 1e6;
@@ -69,6 +78,15 @@ fn peak_memory() -> Result<f64> {
     let status = fs::read_to_string("/proc/self/status")?;
     let line = status.lines().find_map(|line| line.strip_prefix("VmHWM:")).context("no VmHWM")?;
     Ok(line.trim_end_matches("kB").trim().parse::<f64>()? * 1024.0)
+}
+
+/// The CPU time of all finished child processes.
+pub fn children_cpu_seconds() -> Result<f64> {
+    const TICKS_A_SECOND: f64 = 100.0;
+    let stat = fs::read_to_string("/proc/self/stat")?;
+    let (_, after_name) = stat.rsplit_once(") ").context("no process name")?;
+    let user_and_system = after_name.split(' ').skip(13).take(2).map(str::parse::<f64>);
+    Ok(user_and_system.sum::<Result<f64, _>>()? / TICKS_A_SECOND)
 }
 
 pub fn runtime() -> Result<Runtime> {

@@ -83,7 +83,11 @@ pub fn report() -> Result<()> {
         ("tokio-retry", false, size_of_val(&subjects::tokio_retry_async(0))),
         ("backon", true, size_of_val(&subjects::backon_async(0))),
     ] {
-        let sync = if has_sync { format!("{:+}", count(name, "sync")? - base_sync) } else { String::new() };
+        let sync = if has_sync {
+            format!("{:+}", count(name, "sync")? - base_sync)
+        } else {
+            String::new()
+        };
         let added = count(name, "async")? - base_async;
         println!("| {name} | {sync} | {added:+} | +{} B |", size - size_of_val(&plain_async(0)));
     }

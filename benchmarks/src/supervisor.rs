@@ -6,9 +6,10 @@ use std::time::Duration;
 use anyhow::{Result, bail};
 use reattempt::keyed::CancellationToken;
 use reattempt::{ExponentialBackOff, Keyed};
+use tokio::runtime::Runtime;
 use tokio::time::sleep;
 
-use crate::measure::{costs, print_cost};
+use crate::measure::{costs, print_cost, runtime};
 
 const INITIAL: Duration = Duration::from_millis(10);
 const MAX: Duration = Duration::from_secs(30);
@@ -48,7 +49,9 @@ async fn by_hand(runs: &'static [AtomicU8]) {
         let token = stop.clone();
         let task = tokio::spawn(async move {
             let mut wait = INITIAL;
-            while routine(runs, token.clone()).await.is_err() && token.run_until_cancelled(sleep(wait)).await.is_some() {
+            while routine(runs, token.clone()).await.is_err()
+                && token.run_until_cancelled(sleep(wait)).await.is_some()
+            {
                 wait = wait.mul_f64(1.5).min(MAX);
             }
         });
@@ -65,24 +68,30 @@ async fn by_hand(runs: &'static [AtomicU8]) {
 pub fn child(subject: &str, count: u64) -> Result<()> {
     let runs = Vec::from_iter((0..count).map(|_| AtomicU8::new(0))).leak();
     match subject {
-        "keyed" => print_cost(count, supervised(runs)),
-        "by hand" => print_cost(count, by_hand(runs)),
+        "keyed, multi-thread" => print_cost(count, &Runtime::new()?, supervised(runs)),
+        "by hand, multi-thread" => print_cost(count, &Runtime::new()?, by_hand(runs)),
+        "keyed, current-thread" => print_cost(count, &runtime()?, supervised(runs)),
+        "by hand, current-thread" => print_cost(count, &runtime()?, by_hand(runs)),
         _ => bail!("unknown subject `{subject}`"),
     }
 }
 
 pub fn report() -> Result<()> {
-    println!("| Keys | CPU a key | By hand | Ratio | Peak memory a key | By hand |\n|--:|--:|--:|--:|--:|--:|");
-    for count in [10_000, 100_000, 1_000_000] {
-        let [keyed, by_hand] = costs("supervisor", ["keyed", "by hand"], count)?;
-        println!(
-            "| {count} | {:.2} µs | {:.2} µs | {:.2} | {:.0} B | {:.0} B |",
-            keyed.cpu_micros,
-            by_hand.cpu_micros,
-            keyed.cpu_micros / by_hand.cpu_micros,
-            keyed.peak_bytes,
-            by_hand.peak_bytes,
-        );
+    println!("| Runtime | Keys | CPU a key | By hand | Ratio | Peak memory a key | By hand |");
+    println!("|---|--:|--:|--:|--:|--:|--:|");
+    for flavour in ["multi-thread", "current-thread"] {
+        for count in [10_000, 100_000, 1_000_000] {
+            let subjects = [&*format!("keyed, {flavour}"), &*format!("by hand, {flavour}")];
+            let [keyed, by_hand] = costs("supervisor", subjects, count)?;
+            println!(
+                "| {flavour} | {count} | {:.1} µs | {:.1} µs | {:.2} | {:.0} B | {:.0} B |",
+                keyed.cpu_micros,
+                by_hand.cpu_micros,
+                keyed.cpu_micros / by_hand.cpu_micros,
+                keyed.peak_bytes,
+                by_hand.peak_bytes,
+            );
+        }
     }
     let future = size_of_val(&routine(&AtomicU8::new(0), CancellationToken::new()));
     println!("\nThe routine's own future is {future} B of that.");

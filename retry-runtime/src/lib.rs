@@ -47,8 +47,7 @@ pub use wait::TimedOut;
 pub mod __private {
     pub use crate::__describe_error as describe_error;
     pub use crate::decision::{
-        BoxedDeferred, Decision, Deferred, Failure, Retrier, Verdict, describe, finish_event,
-        retry_event,
+        Decision, Deferred, Failure, Plan, Retrier, Verdict, describe, finish_event, retry_event,
     };
     #[cfg(target_has_atomic = "ptr")]
     pub use crate::decision::{budget, static_budget};

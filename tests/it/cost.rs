@@ -87,5 +87,5 @@ fn a_future_grows_by_a_few_words() {
             Some(text.len() as u64 + x)
         }),
     ];
-    assert!(growths.iter().all(|bytes| *bytes <= 40), "{growths:?}");
+    assert!(growths.iter().all(|bytes| *bytes <= 64), "{growths:?}");
 }

@@ -1,8 +1,6 @@
 //! Hands a failure to the runtime, which decides.
 
 use proc_macro2::TokenStream;
-use quote::format_ident;
-use retry_runtime::__language::Field;
 
 use super::Expansion;
 
@@ -10,13 +8,7 @@ impl Expansion<'_> {
     /// Declares `__delay`, or leaves the loop.
     pub(super) fn decide(&self) -> TokenStream {
         let Self { options, private, .. } = self;
-        let mut settings = Vec::new();
-        for field in [Field::MaxAttempts, Field::MaxRetries, Field::MaxElapsed] {
-            let setter = format_ident!("{}", field.name());
-            settings.extend(self.limit(field).map(|value| code!(.#setter(#value))));
-        }
-        settings
-            .extend(options.draft.default_max_attempts().map(|count| code!(.max_attempts(#count))));
+        let mut settings = self.limit_setters(false);
         settings.extend(self.max_retry_after().map(|max| code!(.max_retry_after(#max))));
         settings.extend(self.budget().map(|budget| code!(.budget(#budget))));
         settings.extend(
@@ -30,12 +22,31 @@ impl Expansion<'_> {
             code!(let __hint = if #verdict.is_retryable() { #hint } else { ::core::option::Option::None };)
         });
 
-        let policy = self.is_deferred().then(|| self.schedule()).into_iter();
-        let failure = self.failure();
         let stop = self.stop(&code!(__reason));
+        let verdict = self.current_verdict();
+        let plan = self.is_deferred().then(|| self.plan());
+        if plan.is_some()
+            && settings.is_empty()
+            && options.name.is_none()
+            && options.on_finish.is_none()
+        {
+            let (next_delay, plan) = if self.is_async {
+                (code!(next_delay), code!(#plan))
+            } else {
+                (code!(next_delay_with), code!(|| #plan))
+            };
+            return code! {
+                let ::core::option::Option::Some(__delay) =
+                    __retrier.#next_delay(#plan, #verdict, #private::describe_error!(__outcome))
+                else {
+                    #stop
+                };
+            };
+        }
+        let (plan, failure) = (plan.into_iter(), self.failure(&verdict));
         code! {
             #hint
-            let __decision = __retrier.decide(#(#policy,)* &#failure #(#settings)*);
+            let __decision = __retrier.decide(#(#plan,)* &#failure #(#settings)*);
             let __delay = match __decision {
                 #private::Decision::Retry(__delay) => __delay,
                 #private::Decision::Stop(__reason) => #stop,
@@ -45,7 +56,7 @@ impl Expansion<'_> {
 
     /// Leaves the loop although a retry had been decided on.
     pub(super) fn give_up(&self, reason: &TokenStream) -> TokenStream {
-        let (krate, failure) = (&self.krate, self.failure_with(&self.failed()));
+        let (krate, failure) = (&self.krate, self.failure(&self.failed()));
         let stop = self.stop(&code!(__reason));
         code! {
             let __reason = #failure.give_up(__retrier.failures(), #krate::Reason::#reason);
@@ -53,11 +64,7 @@ impl Expansion<'_> {
         }
     }
 
-    fn failure(&self) -> TokenStream {
-        self.failure_with(&self.current_verdict())
-    }
-
-    fn failure_with(&self, verdict: &TokenStream) -> TokenStream {
+    fn failure(&self, verdict: &TokenStream) -> TokenStream {
         let (private, name) = (&self.private, self.name());
         code!(#private::Failure::new(#name, #verdict, #private::describe_error!(__outcome)))
     }

@@ -35,14 +35,14 @@ impl Expansion<'_> {
                 Some(code_at!(policy.span()=> #krate::BackOff::start(&(#policy))))
             }
             (None, Some(seed)) => {
-                let schedule = self.schedule();
+                let plan = self.plan();
                 Some(
-                    code!(#krate::BackOff::start(&::core::clone::Clone::clone(#schedule).seed(#seed))),
+                    code!(#krate::BackOff::start(&::core::clone::Clone::clone(&(#plan).policy).seed(#seed))),
                 )
             }
             (None, None) => {
-                let schedule = self.schedule();
-                Some(code!(#krate::BackOff::start(#schedule)))
+                let plan = self.plan();
+                Some(code!(#krate::BackOff::start(&(#plan).policy)))
             }
         };
         let execution = execution.into_iter();
@@ -54,8 +54,7 @@ impl Expansion<'_> {
         let private = &self.private;
         let make_mutable = self.captures.make_mutable();
         if self.is_deferred() {
-            let deferred = if self.is_async { code!(BoxedDeferred) } else { code!(Deferred) };
-            return code!(#make_mutable let mut __retrier = <#private::#deferred>::IDLE;);
+            return code!(#make_mutable let mut __retrier = #private::Deferred::new(););
         }
         let clock = if self.is_async {
             code!(#private::Clock::Task)
@@ -82,7 +81,26 @@ impl Expansion<'_> {
         self.options.policy.is_some() || self.options.limit(Field::Deadline).is_some()
     }
 
-    pub(super) fn limit(&self, field: Field) -> Option<TokenStream> {
+    /// Calls that set the counts and `max_elapsed`: those that are `in_constant`, or else the rest.
+    /// Literals go into the written schedule's constant, where they cost no code.
+    pub(super) fn limit_setters(&self, in_constant: bool) -> Vec<TokenStream> {
+        let is_constant = |is_literal| is_literal && self.options.policy.is_none();
+        let written = [Field::MaxAttempts, Field::MaxRetries, Field::MaxElapsed]
+            .into_iter()
+            .filter_map(|field| {
+                let given = self
+                    .options
+                    .limit(field)
+                    .filter(|given| is_constant(given.is_literal()) == in_constant)?;
+                let (setter, value) =
+                    (Ident::new(field.name(), Span::mixed_site()), value(field.name(), given));
+                Some(code!(.#setter(#value)))
+            });
+        let default = self.options.draft.default_max_attempts().filter(|_| in_constant);
+        written.chain(default.map(|count| code!(.max_attempts(#count)))).collect()
+    }
+
+    fn limit(&self, field: Field) -> Option<TokenStream> {
         self.options.limit(field).map(|given| value(field.name(), given))
     }
 

@@ -6,6 +6,7 @@ use proc_macro2::{Ident, Span, TokenStream, TokenTree};
 use quote::ToTokens;
 use retry_runtime::__language::{DEFAULT_INTERVAL, Field, Kind, Setting};
 use retry_runtime::Jitter;
+use syn::ext::IdentExt;
 use syn::spanned::Spanned;
 use syn::{Expr, GenericParam};
 
@@ -13,9 +14,9 @@ use super::{Expansion, at};
 use crate::options::Given;
 
 impl Expansion<'_> {
-    /// A `&'static Policy`. The builders check the arguments that are no literals as it is evaluated.
-    pub(super) fn schedule(&self) -> TokenStream {
-        let Self { options, krate, .. } = self;
+    /// A `&'static Plan`. The builders check the arguments that are no literals as it is evaluated.
+    pub(super) fn plan(&self) -> TokenStream {
+        let Self { options, private, .. } = self;
         let arguments = &options.schedule.arguments;
         let mut chain = self.builder();
         for (field, given) in arguments {
@@ -39,11 +40,15 @@ impl Expansion<'_> {
             chain = blaming(expr, &chain, &code_at!(expr.span()=> .require_reachable(#total)));
         }
 
+        chain.extend(self.limit_setters(true));
+
+        let name = self.function.signature.ident.unraw().to_string();
+        let plan = code!(&#private::Plan { name: #name, policy: #chain });
         // `cargo check` evaluates an item, but only an inline constant can see `Self` and generics.
         if options.schedule.expressions().any(|expr| self.may_be_generic(expr)) {
-            code!(const { &#chain })
+            code!(const { #plan })
         } else {
-            code!({ const __SCHEDULE: &#krate::Policy = &#chain; __SCHEDULE })
+            code!({ const __PLAN: &#private::Plan = #plan; __PLAN })
         }
     }
 

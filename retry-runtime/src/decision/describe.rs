@@ -5,24 +5,47 @@
 //! macro. The method's name is long so that no trait of the user's has it too.
 
 use core::fmt::{self, Debug, Display};
+use core::marker::PhantomData;
 
 use super::Fallible;
 
-/// A value for a log field.
+/// A value for a log field. Without `tracing` it is nothing, and costs nothing to pass.
 #[derive(Clone, Copy)]
-pub enum Description<'a> {
-    /// There is none, or it cannot be shown.
-    None,
-    /// Shown with `{}`.
+pub struct Description<'a> {
+    #[cfg(feature = "tracing")]
+    pub(super) shown: Option<Shown<'a>>,
+    lifetime: PhantomData<&'a ()>,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) enum Shown<'a> {
     Display(&'a dyn Display),
-    /// Shown with `{:?}`.
     Debug(&'a dyn Debug),
+}
+
+impl<'a> Description<'a> {
+    /// There is no value, or it cannot be shown.
+    pub const NONE: Self = Self::new(None);
+
+    #[cfg_attr(not(feature = "tracing"), expect(unused_variables, reason = "nothing is logged"))]
+    pub(crate) const fn new(shown: Option<Shown<'a>>) -> Self {
+        Self {
+            #[cfg(feature = "tracing")]
+            shown,
+            lifetime: PhantomData,
+        }
+    }
 }
 
 impl Debug for Description<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Description").finish_non_exhaustive()
+    }
+}
+
+impl Debug for Shown<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
-            Self::None => Ok(()),
             Self::Display(value) => Display::fmt(value, f),
             Self::Debug(value) => Debug::fmt(value, f),
         }
@@ -43,7 +66,7 @@ macro_rules! via {
 
         impl<'a, O: Fallible<Error: $format>> $via<'a> for $receiver {
             fn describe_for_retry_log(self) -> Description<'a> {
-                self.0.error().map_or(Description::None, |error| Description::$format(error))
+                Description::new(self.0.error().map(|error| Shown::$format(error)))
             }
         }
     };
@@ -56,7 +79,7 @@ via!(ViaDebug, Debug, &&Probe<'a, O>);
 pub trait ViaNothing<'a>: Sized {
     /// Nothing.
     fn describe_for_retry_log(self) -> Description<'a> {
-        Description::None
+        Description::NONE
     }
 }
 
@@ -77,6 +100,6 @@ macro_rules! __describe_error {
 #[macro_export]
 macro_rules! __describe_error {
     ($outcome:ident) => {
-        $crate::__private::describe::Description::None
+        $crate::__private::describe::Description::NONE
     };
 }

@@ -63,6 +63,5 @@ pub fn retry_event<O>(outcome: &mut O, failures: u32, delay: Duration) -> RetryE
 /// The event for a call that ended for `reason` with `failures` on record.
 pub fn finish_event<O>(outcome: &O, failures: u32, reason: Reason) -> FinishEvent<'_, O> {
     let attempts = failures.saturating_add(u32::from(reason == Reason::Succeeded));
-    // A call that stops at its first failure may have kept no record of it.
-    FinishEvent { attempts: attempts.max(1), reason, outcome }
+    FinishEvent { attempts, reason, outcome }
 }

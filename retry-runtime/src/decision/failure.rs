@@ -62,7 +62,7 @@ impl<'a> Failure<'a> {
             budget: None,
             is_cancelled: false,
             error,
-            key: Description::None,
+            key: Description::NONE,
         }
     }
 

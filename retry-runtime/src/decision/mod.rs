@@ -14,7 +14,7 @@ mod telemetry;
 
 #[cfg(target_has_atomic = "ptr")]
 pub use budget::{Budget, budget, static_budget};
-pub use deferred::{BoxedDeferred, Deferred};
+pub use deferred::{Deferred, Plan};
 pub use events::{FinishEvent, RetryEvent, finish_event, retry_event};
 pub use failure::{Failure, Verdict};
 pub use outcome::{Fallible, Outcome};

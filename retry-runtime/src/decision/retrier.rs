@@ -18,9 +18,10 @@ pub enum Decision {
 #[derive(Debug)]
 pub struct Retrier<E: ?Sized> {
     failures: u32,
-    tally: Tally,
+    /// The sum of the policy's waits.
+    pub(super) waited: Duration,
     deadline: Option<Deadline>,
-    execution: E,
+    pub(super) execution: E,
 }
 
 impl<E: BackOffExecution> Retrier<E> {
@@ -28,7 +29,12 @@ impl<E: BackOffExecution> Retrier<E> {
     #[inline]
     pub fn new(mut execution: E, clock: Clock) -> Self {
         let deadline = execution.take_deadline().map(|limit| Deadline::start(limit, clock));
-        Self { failures: 0, tally: Tally::ZERO, deadline, execution }
+        Self { failures: 0, waited: Duration::ZERO, deadline, execution }
+    }
+
+    /// Takes up a call that has no deadline, after the waits in `tally`.
+    pub(super) fn resume(execution: E, tally: Tally) -> Self {
+        Self { failures: tally.retries, waited: tally.waited, deadline: None, execution }
     }
 
     /// Adds a deadline, from now. The earlier of this and the policy's holds.
@@ -88,11 +94,11 @@ impl Retrier<dyn BackOffExecution + '_> {
         }
         // The last attempt's failure costs a token too.
         let is_within_budget = failure.withdraw();
-        if failure.limits.are_reached(&self.tally) {
+        if failure.limits.are_reached(&Tally { retries: self.failures - 1, waited: self.waited }) {
             return Err(Reason::Exhausted);
         }
         let wait = self.execution.next_back_off().ok_or(Reason::Exhausted)?;
-        self.tally.add(wait);
+        self.waited = self.waited.saturating_add(wait);
 
         if failure.hint > failure.max_hint {
             return Err(Reason::HintTooLong);

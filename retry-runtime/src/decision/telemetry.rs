@@ -17,8 +17,8 @@ pub(super) fn retry(failure: &Failure<'_>, attempt: u32, delay: Duration) {
         attempt,
         ?delay,
         reason = cause(failure),
-        key = field(failure.key),
-        error = field(failure.error),
+        key = failure.key.shown.map(tracing::field::debug),
+        error = failure.error.shown.map(tracing::field::debug),
         "retrying",
     );
     #[cfg(feature = "metrics")]
@@ -38,8 +38,8 @@ pub(super) fn give_up(failure: &Failure<'_>, attempt: u32, reason: Reason) {
         name = failure.name,
         attempt,
         reason = reason.as_str(),
-        key = field(failure.key),
-        error = field(failure.error),
+        key = failure.key.shown.map(tracing::field::debug),
+        error = failure.error.shown.map(tracing::field::debug),
         "giving up",
     );
     #[cfg(feature = "metrics")]
@@ -57,14 +57,6 @@ fn cause(failure: &Failure<'_>) -> &'static str {
         super::Verdict::Rejected => "rejected",
         super::Verdict::TimedOut => "timed_out",
         _ => "failed",
-    }
-}
-
-#[cfg(feature = "tracing")]
-fn field(description: super::describe::Description<'_>) -> Option<impl tracing::Value> {
-    match description {
-        super::describe::Description::None => None,
-        shown => Some(tracing::field::debug(shown)),
     }
 }
 

@@ -40,7 +40,7 @@ impl<K: Key, E: Debug + Send + Sync + 'static, D: Clone + Send + Sync + 'static>
     {
         let routine = Arc::new(routine);
         Builder(Settings {
-            spawn: Box::new(move |driver| driver.spawn(Arc::clone(&routine))),
+            spawn: Box::new(move |driver, runtime| driver.spawn(Arc::clone(&routine), runtime)),
             data: Box::new(data),
             policy: erase(None::<FixedBackOff>),
             policy_for: None,

@@ -5,11 +5,14 @@ use std::fmt::Debug;
 use std::future::poll_fn;
 use std::pin::{Pin, pin};
 use std::sync::Arc;
-use std::task::{Poll, Waker};
+use std::task::{Context, Poll, Waker};
 
-use tokio::time::{Instant, sleep, sleep_until};
+use tokio::runtime::Handle;
+use tokio::task::coop::{Unconstrained, unconstrained};
+use tokio::time::{Instant, Sleep, sleep, sleep_until};
 
 use super::run::{Run, shield};
+use super::settings::Tenant;
 use super::slot::Slot;
 use super::supervisor::Supervisor;
 use super::{CancellationToken, Key, RunError, State};
@@ -24,6 +27,7 @@ pub(super) struct Driver<K, E, D> {
 
 impl<K, E, D> Driver<K, E, D> {
     pub(super) fn new(supervisor: Arc<Supervisor<K, E, D>>, slot: Arc<Slot<K, E, D>>) -> Self {
+        supervisor.driver_started();
         Self { supervisor, slot, has_left: false }
     }
 
@@ -31,7 +35,7 @@ impl<K, E, D> Driver<K, E, D> {
     fn begin(&mut self, waker: &Waker) -> Option<(Run<K, D>, CancellationToken)> {
         self.supervisor.heed_parent();
         let mut locked = self.slot.lock();
-        if !locked.is_active() || self.supervisor.is_paused() {
+        if !locked.is_active() || self.supervisor.is_paused() || self.supervisor.is_closed() {
             self.has_left = true;
             let is_vacant = locked.leave();
             drop(locked);
@@ -51,31 +55,37 @@ impl<K, E, D> Driver<K, E, D> {
     }
 
     fn sweep(&self) {
-        self.supervisor.change(|table, effects| table.sweep(&self.slot, effects));
+        if !self.supervisor.is_closed() {
+            self.supervisor.change(|table, effects| table.sweep(&self.slot, effects));
+        }
     }
 }
 
 impl<K: Key, E: Debug + Send + Sync + 'static, D: Clone + Send + Sync + 'static> Driver<K, E, D> {
-    pub(super) fn spawn<F, Routine>(mut self, start: Arc<F>)
+    pub(super) fn spawn<F, Routine>(mut self, start: Arc<F>, runtime: &Handle)
     where
         F: Fn(K, D, CancellationToken) -> Routine + Send + Sync + 'static,
         Routine: Future<Output = Result<(), E>> + Send + 'static,
     {
-        let supervisor = Arc::clone(&self.supervisor);
         // One async block, because each `async fn` would keep a second copy of its arguments.
-        supervisor.runtime.spawn(async move {
+        runtime.spawn(async move {
             loop {
                 let next = {
                     let mut routine = pin!(None);
-                    let begun = poll_fn(|cx| Poll::Ready(self.begin(cx.waker()))).await;
-                    let Some((run, stop)) = begun else { return };
-                    let tenant = &run.tenant;
-                    let result = match shield(|| {
-                        routine.set(Some(start(tenant.key.clone(), tenant.data.clone(), stop)))
-                    }) {
-                        Ok(()) => self.supervise(routine.as_mut()).await,
-                        Err(panic) => Err(panic),
-                    };
+                    let (mut run, mut grace) = (None, None);
+                    // One closure for the start and the run, so that the task stores nothing between them.
+                    let result = poll_fn(|cx| {
+                        if run.is_none() {
+                            let Some((begun, stop)) = self.begin(cx.waker()) else {
+                                return Poll::Ready(Ok(()));
+                            };
+                            let Tenant { key, data, .. } = &*run.insert(begun).tenant;
+                            shield(|| routine.set(Some(start(key.clone(), data.clone(), stop))))?;
+                        }
+                        self.poll_run(routine.as_mut(), &mut grace, cx)
+                    })
+                    .await;
+                    let Some(run) = run else { return };
                     // The routine is gone before anyone hears that it has ended.
                     let result = result.and(shield(|| routine.set(None)));
                     self.supervisor.heed_parent();
@@ -101,25 +111,23 @@ impl<K: Key, E: Debug + Send + Sync + 'static, D: Clone + Send + Sync + 'static>
     }
 
     /// Polls the routine to its end, or to the end of the grace period once it is told to stop.
-    fn supervise<'a, Routine: Future<Output = Result<(), E>>>(
-        &'a self,
-        mut routine: Pin<&'a mut Option<Routine>>,
-    ) -> impl Future<Output = Result<(), RunError<E>>> {
-        let mut grace = None;
-        poll_fn(move |cx| {
-            let polled = shield(|| routine.as_mut().as_pin_mut().map(|routine| routine.poll(cx)))?;
-            if let Some(Poll::Ready(result)) = polled {
-                return Poll::Ready(result.map_err(|error| RunError::Failed(Arc::new(error))));
-            }
-            if !self.slot.is_interrupted() {
-                return Poll::Pending;
-            }
-            let period = self.supervisor.settings.grace_period.min(LONGEST_TIMER);
-            // Unconstrained, or a routine that uses up the task's budget could never be aborted.
-            let grace = grace
-                .get_or_insert_with(|| Box::pin(tokio::task::coop::unconstrained(sleep(period))));
-            grace.as_mut().poll(cx).map(|()| Err(RunError::Aborted))
-        })
+    fn poll_run(
+        &self,
+        routine: Pin<&mut Option<impl Future<Output = Result<(), E>>>>,
+        grace: &mut Option<Pin<Box<Unconstrained<Sleep>>>>,
+        cx: &mut Context<'_>,
+    ) -> Poll<Result<(), RunError<E>>> {
+        let polled = shield(|| routine.as_pin_mut().map(|routine| routine.poll(cx)))?;
+        if let Some(Poll::Ready(result)) = polled {
+            return Poll::Ready(result.map_err(|error| RunError::Failed(Arc::new(error))));
+        }
+        if !self.slot.is_interrupted() {
+            return Poll::Pending;
+        }
+        let period = self.supervisor.settings.grace_period.min(LONGEST_TIMER);
+        // Unconstrained, or a routine that uses up the task's budget could never be aborted.
+        let grace = grace.get_or_insert_with(|| Box::pin(unconstrained(sleep(period))));
+        grace.as_mut().poll(cx).map(|()| Err(RunError::Aborted))
     }
 }
 
@@ -144,5 +152,6 @@ impl<K, E, D> Drop for Driver<K, E, D> {
             stop.inspect(CancellationToken::cancel);
             self.sweep();
         }
+        self.supervisor.driver_ended();
     }
 }

@@ -11,7 +11,7 @@ use super::driver::Next;
 use super::settings::{Settings, Streak, Tenant};
 use super::slot::Slot;
 use super::{CancellationToken, Exit, RunError, State};
-use crate::decision::describe::Description;
+use crate::decision::describe::{Description, Shown};
 use crate::decision::{Decision, Failure, Retrier, Verdict};
 use crate::wait::LONGEST_TIMER;
 use crate::{BackOffExecution, Reason};
@@ -100,8 +100,9 @@ impl<K: Debug, D> Run<K, D> {
         let is_final = test.is_some_and(|(is_final, error)| is_final(error));
         let verdict = if is_final { Verdict::NotRetryable } else { Verdict::Failed };
         let shown: &dyn Debug = error.returned().map_or(error, |returned| returned);
-        let mut failure = Failure::new(&settings.name, verdict, Description::Debug(shown));
-        failure.key = Description::Debug(&self.tenant.key);
+        let describe = |value| Description::new(Some(Shown::Debug(value)));
+        let mut failure = Failure::new(&settings.name, verdict, describe(shown));
+        failure.key = describe(&self.tenant.key);
         let streak = self.streak.get_or_insert_with(|| settings.start_streak(&self.tenant));
         Retrier::<dyn BackOffExecution>::decide_and_report(&mut **streak, &failure)
     }

@@ -6,10 +6,13 @@ use std::sync::Arc;
 use std::time::Duration;
 use std::vec::Vec;
 
+use tokio::runtime::Handle;
+
 use super::driver::Driver;
 use super::{CancellationToken, Exit};
 use crate::decision::Retrier;
 use crate::platform::Clock;
+use crate::policy::execution::LeanExecution;
 use crate::{BackOff, BackOffExecution};
 
 /// The failures of one key since it last succeeded.
@@ -22,12 +25,18 @@ pub(super) fn erase<B>(policy: B) -> AnyPolicy
 where
     B: BackOff<Execution: Send> + Send + Sync + 'static,
 {
-    Box::new(move || Box::new(Retrier::new(policy.start(), Clock::Task)))
+    fn streak(execution: impl BackOffExecution + Send + 'static) -> Streak {
+        Box::new(Retrier::new(execution, Clock::Task))
+    }
+    match policy.to_policy().map(Arc::new) {
+        Some(shared) => Box::new(move || streak(LeanExecution::new(Arc::clone(&shared)))),
+        None => Box::new(move || streak(policy.start())),
+    }
 }
 
 type Of<T, R> = Box<dyn Fn(&T) -> R + Send + Sync>;
 type Listener<K, E> = Box<dyn Fn(&Exit<'_, K, E>) + Send + Sync>;
-type Spawner<K, E, D> = Box<dyn Fn(Driver<K, E, D>) + Send + Sync>;
+type Spawner<K, E, D> = Box<dyn Fn(Driver<K, E, D>, &Handle) + Send + Sync>;
 
 pub(super) struct Settings<K, E, D> {
     /// Holds the routine, whose type is thus kept out of `Keyed`'s.

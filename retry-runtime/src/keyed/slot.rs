@@ -31,6 +31,7 @@ pub(super) struct Record<K, E, D> {
     /// The driver has it during a run.
     pub(super) streak: Option<Streak>,
     pub(super) has_driver: bool,
+    /// Taken by an interrupt, and set again by the next run.
     pub(super) waker: Option<Waker>,
     /// The token of the current run.
     pub(super) stop: Option<CancellationToken>,
@@ -101,7 +102,7 @@ impl<K, E, D> Locked<'_, K, E, D> {
         self.record.state = State::Running;
         self.slot.is_interrupted.store(true, Ordering::Release);
         effects.extend(self.record.stop.take().map(Effect::Cancel));
-        effects.extend(self.record.waker.clone().map(Effect::Wake));
+        effects.extend(self.record.waker.take().map(Effect::Wake));
     }
 
     pub(super) fn clear_interrupt(&mut self) {

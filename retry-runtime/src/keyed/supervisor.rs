@@ -1,7 +1,7 @@
 //! What handles, guards and drivers share.
 
 use std::hash::{BuildHasher, Hash, RandomState};
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 use std::sync::{Arc, Mutex, MutexGuard};
 use std::vec::Vec;
 
@@ -10,6 +10,7 @@ use tokio::sync::Notify;
 
 use super::driver::Driver;
 use super::effects::{Effect, Effects};
+use super::run::shield;
 use super::settings::Settings;
 use super::slot::{Lease, Slot};
 use super::table::Table;
@@ -18,13 +19,14 @@ use crate::wait::LONGEST_TIMER;
 
 pub(super) struct Supervisor<K, E, D> {
     pub(super) settings: Settings<K, E, D>,
-    pub(super) runtime: Handle,
+    runtime: Handle,
     table: Mutex<Table<K, E, D>>,
     hasher: RandomState,
-    /// A copy of the table's, for drivers, which hold only their slot's lock.
+    // Copies of the table's, for drivers, which hold only their slot's lock.
     is_paused: AtomicBool,
-    /// Told when the last routine has ended after closing.
-    drained: Notify,
+    is_closed: AtomicBool,
+    drivers: AtomicUsize,
+    no_drivers: Notify,
     /// Chosen where the `Send` bounds are known, which destructors cannot ask for.
     remove_later: RemoveLater<K, E, D>,
 }
@@ -45,7 +47,9 @@ where
             runtime,
             hasher: RandomState::new(),
             is_paused: AtomicBool::new(false),
-            drained: Notify::new(),
+            is_closed: AtomicBool::new(false),
+            drivers: AtomicUsize::new(0),
+            no_drivers: Notify::new(),
             remove_later,
         });
         if let Some(parent) = supervisor.settings.parent.clone() {
@@ -74,26 +78,29 @@ impl<K, E, D> Supervisor<K, E, D> {
         change: impl FnOnce(&mut Table<K, E, D>, &mut Effects<K, E, D>) -> T,
     ) -> T {
         let mut effects = Vec::new();
-        let mut table = lock(&self.table);
-        let result = change(&mut table, &mut effects);
-        let is_drained = table.is_closed && table.is_empty();
-        drop(table);
+        let result = change(&mut lock(&self.table), &mut effects);
+        self.apply(&mut effects);
+        result
+    }
 
+    fn apply(self: &Arc<Self>, effects: &mut Effects<K, E, D>) {
         // Dropped last, so that a destructor which panics cannot cost another key its start.
         let mut remains = Vec::new();
-        for effect in effects {
+        for effect in effects.drain(..) {
             match effect {
-                Effect::Drive(slot) => (self.settings.spawn)(Driver::new(Arc::clone(self), slot)),
+                Effect::Drive(slot) => {
+                    (self.settings.spawn)(Driver::new(Arc::clone(self), slot), &self.runtime)
+                }
                 Effect::RemoveLater(slot, id, timer) => (self.remove_later)(self, slot, id, timer),
                 Effect::Cancel(token) => token.cancel(),
                 Effect::Wake(waker) => waker.wake(),
                 Effect::Discard(remain) => remains.push(remain),
             }
         }
-        if is_drained {
-            self.drained.notify_waiters();
-        }
-        result
+    }
+
+    pub(super) fn is_closed(&self) -> bool {
+        self.is_closed.load(Ordering::SeqCst)
     }
 
     pub(super) fn is_paused(&self) -> bool {
@@ -116,12 +123,15 @@ impl<K, E, D> Supervisor<K, E, D> {
 
     /// Removes every key at once, and takes no more.
     pub(super) fn close(self: &Arc<Self>) {
-        self.change(|table, effects| {
-            if !table.is_closed {
-                table.close(effects);
-                effects.extend(self.settings.parent.clone().map(Effect::Cancel));
-            }
-        });
+        self.is_closed.store(true, Ordering::SeqCst);
+        let slots = lock(&self.table).close();
+        let mut effects = Vec::from_iter(self.settings.parent.clone().map(Effect::Cancel));
+        self.apply(&mut effects);
+        for slot in slots {
+            slot.lock().evict(&mut effects);
+            self.apply(&mut effects);
+            let _ = shield::<_, E>(|| drop(slot));
+        }
     }
 
     /// Acts on a cancelled parent now, rather than when its watcher gets a turn.
@@ -131,10 +141,21 @@ impl<K, E, D> Supervisor<K, E, D> {
         }
     }
 
+    pub(super) fn driver_started(&self) {
+        self.drivers.fetch_add(1, Ordering::SeqCst);
+    }
+
+    pub(super) fn driver_ended(&self) {
+        if self.drivers.fetch_sub(1, Ordering::SeqCst) == 1 {
+            self.no_drivers.notify_waiters();
+        }
+    }
+
+    /// Once closed, ends when no routine runs. A driver that starts later sees that, and runs none.
     pub(super) async fn drained(&self) {
         loop {
-            let notified = self.drained.notified();
-            if self.read().is_empty() {
+            let notified = self.no_drivers.notified();
+            if self.drivers.load(Ordering::SeqCst) == 0 {
                 return;
             }
             notified.await;

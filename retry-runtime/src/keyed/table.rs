@@ -1,6 +1,7 @@
 //! The set of keys. Every change to it happens here, under one lock, which is taken before a slot's.
 
 use std::borrow::Borrow;
+use std::mem;
 use std::sync::Arc;
 use std::vec::Vec;
 
@@ -34,11 +35,6 @@ impl<K, E, D> Table<K, E, D> {
             is_paused: false,
             is_closed: false,
         }
-    }
-
-    /// Whether no key is left and no routine is still stopping.
-    pub(super) fn is_empty(&self) -> bool {
-        self.slots.is_empty()
     }
 
     /// The slot of a key that is present.
@@ -134,12 +130,14 @@ impl<K, E, D> Table<K, E, D> {
         self.sweep(slot, effects);
     }
 
-    pub(super) fn close(&mut self, effects: &mut Effects<K, E, D>) {
+    /// Takes no more keys, and hands over every slot. With no key to come, none needs to be kept.
+    pub(super) fn close(&mut self) -> Vec<Arc<Slot<K, E, D>>> {
         self.is_closed = true;
-        let slots: Vec<_> = self.present().map(|locked| Arc::clone(locked.slot)).collect();
-        for slot in slots {
-            self.evict(&slot, effects);
-        }
+        let mut slots: Vec<_> =
+            mem::take(&mut self.slots).into_iter().map(|(_, slot)| slot).collect();
+        // Hash order would wake and free the tasks at random addresses, several times more slowly.
+        slots.sort_unstable_by_key(Arc::as_ptr);
+        slots
     }
 
     /// Takes the slot out if it is vacant, and gives spare memory back.

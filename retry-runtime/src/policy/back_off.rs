@@ -2,6 +2,8 @@ use core::time::Duration;
 #[cfg(feature = "std")]
 use std::{boxed::Box, sync::Arc};
 
+use super::Policy;
+
 /// A retry policy: a recipe for a sequence of waits.
 ///
 /// References, `Box`, `Arc` and `Option` of a policy are policies too, and `None` never retries.
@@ -35,6 +37,12 @@ pub trait BackOff {
     ///
     /// `#[retry]` calls this before the first attempt, so keep it cheap.
     fn start(&self) -> Self::Execution;
+
+    /// The same policy as data, if it is a built-in one, so that many runs can share one copy.
+    #[doc(hidden)]
+    fn to_policy(&self) -> Option<Policy> {
+        None
+    }
 }
 
 /// One run through a policy's waits.
@@ -59,6 +67,10 @@ macro_rules! forward_back_off {
             fn start(&self) -> Self::Execution {
                 B::start(self)
             }
+
+            fn to_policy(&self) -> Option<Policy> {
+                B::to_policy(self)
+            }
         }
     };
 }
@@ -75,6 +87,10 @@ impl<B: BackOff> BackOff for Option<B> {
 
     fn start(&self) -> Self::Execution {
         self.as_ref().map(B::start)
+    }
+
+    fn to_policy(&self) -> Option<Policy> {
+        self.as_ref()?.to_policy()
     }
 }
 

@@ -1,6 +1,7 @@
 //! Stepping through a [`Policy`].
 
-use core::ops::RangeInclusive;
+use core::num::NonZeroU64;
+use core::ops::{Deref, RangeInclusive};
 use core::time::Duration;
 
 use rand::rngs::Xoshiro256PlusPlus;
@@ -31,6 +32,10 @@ impl BackOff for Policy {
             deadline: self.deadline.map(|limit| Deadline::start(limit, Clock::Task)),
         }
     }
+
+    fn to_policy(&self) -> Option<Policy> {
+        Some(self.clone())
+    }
 }
 
 impl BackOffExecution for PolicyExecution {
@@ -50,22 +55,37 @@ impl BackOffExecution for PolicyExecution {
     }
 }
 
-/// A run through the schedule written in an attribute. It has nothing to copy or to drop.
+/// A run that points to its policy instead of holding a copy, which makes it a third of the size.
+/// Its driver has to keep the deadline.
 #[derive(Debug)]
-pub struct StaticExecution {
-    policy: &'static Policy,
+pub(crate) struct LeanExecution<P> {
+    policy: P,
     progress: Progress,
 }
 
-impl StaticExecution {
-    pub(crate) const fn new(policy: &'static Policy) -> Self {
+impl<P> LeanExecution<P> {
+    /// Takes up a run after the waits in `tally`, of which the last was `previous` before jitter.
+    pub(crate) fn resume(policy: P, previous: Duration, tally: Tally) -> Self {
+        Self { policy, progress: Progress { previous, tally, seed: None } }
+    }
+
+    #[cfg(feature = "keyed")]
+    pub(crate) fn new(policy: P) -> Self {
         Self { policy, progress: Progress::START }
+    }
+
+    pub(crate) fn previous(&self) -> Duration {
+        self.progress.previous
     }
 }
 
-impl BackOffExecution for StaticExecution {
+impl<P: Deref<Target = Policy>> BackOffExecution for LeanExecution<P> {
     fn next_back_off(&mut self) -> Option<Duration> {
-        self.progress.next(self.policy)
+        self.progress.next(&self.policy)
+    }
+
+    fn take_deadline(&mut self) -> Option<Duration> {
+        self.policy.deadline
     }
 }
 
@@ -75,7 +95,7 @@ pub(super) struct Progress {
     previous: Duration,
     pub(super) tally: Tally,
     /// Set at the first draw, so that starting needs no random number.
-    seed: Option<u64>,
+    seed: Option<NonZeroU64>,
 }
 
 impl Progress {
@@ -83,8 +103,8 @@ impl Progress {
         Self { previous: Duration::ZERO, tally: Tally::ZERO, seed: None };
 
     fn next(&mut self, policy: &Policy) -> Option<Duration> {
-        let mut seed = self.seed.or(policy.seed);
-        let wait = self.advance(policy, &policy.limits, |range| draw(range, &mut seed));
+        let mut seed = self.seed;
+        let wait = self.advance(policy, &policy.limits, |range| draw(range, &mut seed, policy));
         self.seed = seed;
         wait
     }
@@ -112,13 +132,18 @@ impl Progress {
     }
 }
 
-fn draw(range: RangeInclusive<Duration>, seed: &mut Option<u64>) -> Duration {
+fn draw(
+    range: RangeInclusive<Duration>,
+    seed: &mut Option<NonZeroU64>,
+    policy: &Policy,
+) -> Duration {
     let (low, high) = range.into_inner();
     if low >= high {
         return high;
     }
     // Only a seed is kept between draws: a quarter of the generator's size.
-    let mut generator = Xoshiro256PlusPlus::seed_from_u64(seed.unwrap_or_else(fresh_seed));
-    *seed = Some(generator.next_u64());
+    let current = seed.map(NonZeroU64::get).or(policy.seed).unwrap_or_else(fresh_seed);
+    let mut generator = Xoshiro256PlusPlus::seed_from_u64(current);
+    *seed = Some(NonZeroU64::MIN | generator.next_u64());
     saturating_from_nanos(generator.random_range(low.as_nanos()..=high.as_nanos()))
 }

@@ -2,6 +2,7 @@
 
 use std::boxed::Box;
 use std::fmt;
+use std::mem::ManuallyDrop;
 use std::pin::Pin;
 use std::task::{Context, Poll};
 use std::time::Duration;
@@ -16,24 +17,25 @@ use crate::platform::{HasClock, HasSleeper, Platform};
 /// Timers add their delay to an `Instant`, which can overflow. No process lives this long.
 pub(crate) const LONGEST_TIMER: Duration = Duration::from_secs(30 * 365 * 24 * 60 * 60);
 
-/// Sleeps the thread.
+/// Sleeps the thread. Being generic, it is called directly, with no register held for its address.
+#[cold]
 #[inline(never)]
-pub fn block(delay: Duration)
+pub fn block(delay: impl Into<Duration>)
 where
     for<'a> Platform<'a>: HasSleeper,
 {
-    super::block_with(delay, std::thread::sleep);
+    super::block_with(delay.into(), std::thread::sleep);
 }
 
 /// Sleeps the task.
-#[inline(never)]
+#[cold]
 pub fn sleep(delay: Duration) -> Sleep
 where
     for<'a> Platform<'a>: HasSleeper,
 {
     #[cfg(feature = "test-util")]
     if let Some(timeline) = Timeline::current() {
-        return Sleep(Waiting::Timer(Box::pin(timeline.sleep(delay))));
+        return Sleep::new(timeline.sleep(delay));
     }
     Sleep::real(delay)
 }
@@ -48,18 +50,19 @@ where
 }
 
 /// A wait. The timer is boxed, to keep it out of the future of every call that never fails.
-pub struct Sleep(Waiting);
+pub struct Sleep(ManuallyDrop<Option<Timer>>);
 
-enum Waiting {
-    Yield(YieldOnce),
-    // `Sync`, so that a future which is `Sync` without the attribute stays so.
-    Timer(Pin<Box<dyn Future<Output = ()> + Send + Sync>>),
-}
+// `Sync`, so that a future which is `Sync` without the attribute stays so.
+type Timer = Pin<Box<dyn Future<Output = ()> + Send + Sync>>;
 
 impl Sleep {
+    fn new(timer: impl Future<Output = ()> + Send + Sync + 'static) -> Self {
+        Self(ManuallyDrop::new(Some(Box::pin(timer))))
+    }
+
     fn real(delay: Duration) -> Self {
         if delay.is_zero() {
-            return Self(Waiting::Yield(YieldOnce::default()));
+            return Self::new(YieldOnce::default());
         }
         let delay = delay.min(LONGEST_TIMER);
         #[cfg(feature = "tokio")]
@@ -67,22 +70,35 @@ impl Sleep {
             // A runtime built without timers says so only by panicking.
             if let Ok(timer) = std::panic::catch_unwind(|| tokio::time::sleep(delay)) {
                 // Or an attempt that uses up the task's budget would keep its timeout from firing.
-                return Self(Waiting::Timer(Box::pin(tokio::task::coop::unconstrained(timer))));
+                return Self::new(tokio::task::coop::unconstrained(timer));
             }
         }
-        Self(Waiting::Timer(Box::pin(futures_timer::Delay::new(delay))))
+        Self::new(futures_timer::Delay::new(delay))
     }
 }
 
 impl Future for Sleep {
     type Output = ();
 
-    #[inline(never)]
+    #[cold]
     fn poll(mut self: Pin<&mut Self>, cx: &mut Context<'_>) -> Poll<()> {
-        match &mut self.0 {
-            Waiting::Yield(once) => Pin::new(once).poll(cx),
-            Waiting::Timer(timer) => timer.as_mut().poll(cx),
+        self.0.as_mut().map_or(Poll::Ready(()), |timer| timer.as_mut().poll(cx))
+    }
+}
+
+/// Frees the timer out of line. Otherwise the code for that is copied into every future's `poll` and
+/// destructor, which then save registers for it even when the call succeeds at once.
+impl Drop for Sleep {
+    #[inline]
+    fn drop(&mut self) {
+        // `extern "C"` tells callers that it cannot unwind, so they need no clean-up code for that.
+        #[cold]
+        #[inline(never)]
+        extern "C" fn clear(timer: &mut Option<Timer>) {
+            *timer = None;
         }
+
+        clear(&mut self.0);
     }
 }
 

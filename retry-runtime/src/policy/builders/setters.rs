@@ -35,6 +35,10 @@ macro_rules! policy_methods {
             fn start(&self) -> Self::Execution {
                 crate::BackOff::start(&self.into_policy())
             }
+
+            fn to_policy(&self) -> Option<crate::Policy> {
+                Some(self.into_policy())
+            }
         }
     };
 }

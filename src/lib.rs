@@ -1,7 +1,16 @@
-#![doc = include_str!("../README.md")]
+#![cfg_attr(any(doc, doctest), doc = guide::links!())]
+#![cfg_attr(feature = "std", doc = include_str!("../README.md"))]
+#![cfg_attr(
+    not(feature = "std"),
+    doc = "Makes a fallible function retry with one line: see [`retry`]."
+)]
+#![cfg_attr(docsrs, feature(doc_cfg))]
 #![no_std]
 #![forbid(unsafe_code)]
 #![warn(missing_docs)]
+
+#[cfg(any(doc, doctest))]
+pub mod guide;
 
 #[doc(inline)]
 pub use retry_macros::retry;

@@ -161,9 +161,14 @@ pub fn report() -> Result<()> {
         Ok(growth / (FUNCTIONS - FUNCTIONS / 3) as f64)
     })?;
 
-    println!("| | Clean build | Its CPU time | Debug build of {FUNCTIONS} functions | Code for each |");
+    println!(
+        "| | Clean build | Its CPU time | Debug build of {FUNCTIONS} functions | Code for each |"
+    );
     println!("|---|--:|--:|--:|--:|");
-    println!("| no retries | {:.1} s | {:.1} s | {:.2} s | {:.0} B |", clean[0], clean_cpu[0], debug[0], size[0]);
+    println!(
+        "| no retries | {:.1} s | {:.1} s | {:.2} s | {:.0} B |",
+        clean[0], clean_cpu[0], debug[0], size[0]
+    );
     for (index, library) in LIBRARIES.iter().enumerate().skip(1) {
         let [wall, cpu, bytes] = [&clean, &clean_cpu, &size].map(|all| all[index] - all[0]);
         let ratio = debug[index] / debug[0];

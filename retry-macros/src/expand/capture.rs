@@ -59,6 +59,26 @@ impl Captures {
         self.bindings.iter().filter(|binding| self.is_rebound(binding)).flat_map(rebind).collect()
     }
 
+    /// Moves each `cloned` argument in a branch that is never taken. The user's body consumes it, and
+    /// without this clippy would tell them to take it by reference.
+    pub(super) fn feign_moves(&self, cloned: &[Ident]) -> TokenStream {
+        let moved =
+            self.bindings.iter().filter(|binding| !self.is_async && cloned.contains(&binding.name));
+        let feign = |binding: &Binding| {
+            let name = &binding.name;
+            conditional(
+                binding,
+                &code! {
+                    let () = if let ::core::option::Option::Some(__never) = ::core::option::Option::None::<::core::convert::Infallible> {
+                        let __moved = #name;
+                        match __never {}
+                    };
+                },
+            )
+        };
+        moved.map(feign).collect()
+    }
+
     fn is_rebound(&self, binding: &Binding) -> bool {
         let is_used = self.in_body.iter().any(|mention| mention.is_of(&binding.name));
         self.is_async && binding.is_behind_reference && is_used && !binding.may_be_moved

@@ -86,7 +86,9 @@ impl Expansion<'_> {
             code!(let __delay = { #round __delay }; #wait)
         };
         let finished = self.finish(code!(loop { #round }));
-        code!(#retrier #finished)
+        let (rebound, moves) =
+            (self.captures.make_mutable(), self.captures.feign_moves(&self.options.clone));
+        code!(#rebound #moves #retrier #finished)
     }
 
     /// Leaves the loop with the outcome.

@@ -52,9 +52,8 @@ impl Expansion<'_> {
     /// Declares `__retrier`. A deadline runs from here.
     pub(super) fn retrier(&self) -> TokenStream {
         let private = &self.private;
-        let make_mutable = self.captures.make_mutable();
         if self.is_deferred() {
-            return code!(#make_mutable let mut __retrier = #private::Deferred::new(););
+            return code!(let mut __retrier = #private::Deferred::new(););
         }
         let clock = if self.is_async {
             code!(#private::Clock::Task)
@@ -66,7 +65,6 @@ impl Expansion<'_> {
             code_at!(given.expr.span()=> __retrier.deadline(#limit, #clock);)
         });
         code! {
-            #make_mutable
             let mut __retrier = #private::Retrier::new(__execution, #clock);
             #deadline
         }

@@ -168,10 +168,15 @@ impl Word {
         }
     }
 
+    /// Walks the three lists by index, which compiles to far less than a chain of iterators.
     pub(super) fn all() -> impl Iterator<Item = Self> + Clone {
-        let schedules = Kind::ALL.iter().copied().map(Self::Schedule);
-        let fields = Field::ALL.iter().copied().map(Self::Field);
-        schedules.chain(fields).chain(Control::ALL.iter().copied().map(Self::Control))
+        const FIELDS: usize = Kind::ALL.len();
+        const CONTROLS: usize = FIELDS + Field::ALL.len();
+        (0..CONTROLS + Control::ALL.len()).map(|index| match index {
+            ..FIELDS => Self::Schedule(Kind::ALL[index]),
+            FIELDS..CONTROLS => Self::Field(Field::ALL[index - FIELDS]),
+            _ => Self::Control(Control::ALL[index - CONTROLS]),
+        })
     }
 }
 

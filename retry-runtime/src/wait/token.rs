@@ -1,8 +1,8 @@
-use std::collections::BTreeMap;
 use std::future::poll_fn;
 use std::mem;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::task::{Poll, Waker};
+use std::vec::Vec;
 
 /// Ends waits early, in sync and async functions alike. Clones share one state.
 ///
@@ -27,8 +27,9 @@ pub struct CancelToken(Arc<Mutex<State>>);
 #[derive(Debug, Default)]
 struct State {
     is_cancelled: bool,
-    next_waiter: u64,
-    waiters: BTreeMap<u64, Waker>,
+    /// One seat for each wait in progress.
+    seats: Vec<Option<Waker>>,
+    free_seats: Vec<usize>,
 }
 
 impl CancelToken {
@@ -41,9 +42,9 @@ impl CancelToken {
     pub fn cancel(&self) {
         let mut state = self.state();
         state.is_cancelled = true;
-        let waiters = mem::take(&mut state.waiters);
+        let seats = mem::take(&mut state.seats);
         drop(state);
-        waiters.into_values().for_each(Waker::wake);
+        seats.into_iter().flatten().for_each(Waker::wake);
     }
 
     /// Whether [`cancel`](Self::cancel) has been called.
@@ -67,14 +68,17 @@ impl CancelToken {
 /// Wakers are dropped outside the lock: one may own a task that holds another waiter.
 struct Waiter<'a> {
     token: &'a CancelToken,
-    id: u64,
+    seat: usize,
 }
 
 impl<'a> Waiter<'a> {
     fn new(token: &'a CancelToken) -> Self {
         let mut state = token.state();
-        state.next_waiter += 1;
-        Self { token, id: state.next_waiter }
+        let seat = state.free_seats.pop().unwrap_or_else(|| {
+            state.seats.push(None);
+            state.seats.len() - 1
+        });
+        Self { token, seat }
     }
 
     fn poll(&self, waker: &Waker) -> Poll<()> {
@@ -82,7 +86,7 @@ impl<'a> Waiter<'a> {
         if state.is_cancelled {
             return Poll::Ready(());
         }
-        let _replaced = state.waiters.insert(self.id, waker.clone());
+        let _replaced = state.seats[self.seat].replace(waker.clone());
         drop(state);
         Poll::Pending
     }
@@ -90,7 +94,10 @@ impl<'a> Waiter<'a> {
 
 impl Drop for Waiter<'_> {
     fn drop(&mut self) {
-        let _removed = self.token.state().waiters.remove(&self.id);
+        let mut state = self.token.state();
+        let _removed = state.seats.get_mut(self.seat).and_then(Option::take);
+        state.free_seats.push(self.seat);
+        drop(state);
     }
 }
 
@@ -104,10 +111,12 @@ mod tests {
     #[test]
     fn a_wait_that_is_dropped_leaves_no_waker_behind() {
         let token = CancelToken::new();
-        let mut wait = Box::pin(token.cancelled());
-        assert!(wait.as_mut().poll(&mut Context::from_waker(Waker::noop())).is_pending());
-        assert_eq!(token.state().waiters.len(), 1);
-        drop(wait);
-        assert!(token.state().waiters.is_empty());
+        for _ in 0..3 {
+            let mut wait = Box::pin(token.cancelled());
+            assert!(wait.as_mut().poll(&mut Context::from_waker(Waker::noop())).is_pending());
+            assert!(matches!(token.state().seats[..], [Some(_)]));
+            drop(wait);
+            assert!(matches!(token.state().seats[..], [None]));
+        }
     }
 }

@@ -75,6 +75,7 @@ macro_rules! tests { ($($async:ident)?) => {
         }
 
         #[retry(fixed("0"))]
+        #[allow(clippy::boxed_local, reason = "the shape under test")]
         $($async)? fn boxed(mut self: Box<Self>) -> Result<u32, u32> {
             third_time(&mut self.calls)
         }

@@ -1,0 +1,42 @@
+//! The manual: the pages of `docs/`, rendered here so that their examples are tested too.
+
+/// The pages link to each other's files. Of two definitions of a link the first wins, so these,
+/// put in front, make them lead to the modules below.
+macro_rules! links {
+    () => {
+        crate::guide::links!(architecture attribute config migrating performance platforms policies recipes supervisor telemetry testing)
+    };
+    ($($page:ident)+) => {
+        concat!($("[", stringify!($page), "]: crate::guide::", stringify!($page), "\n"),+)
+    };
+}
+
+pub(crate) use links;
+
+macro_rules! pages {
+    ($($page:ident $(if $feature:literal)?,)+) => {$(
+        #[doc = links!()]
+        #[cfg_attr(all($(feature = $feature)?), doc = include_str!(concat!("../docs/", stringify!($page), ".md")))]
+        #[cfg_attr(not(all($(feature = $feature)?)), doc = concat!("Enable the `", $($feature,)? "` feature to read this page."))]
+        pub mod $page {}
+    )+};
+}
+
+pages! {
+    architecture,
+    attribute if "std",
+    config if "serde",
+    migrating,
+    performance,
+    platforms,
+    recipes if "http",
+    supervisor if "keyed",
+    telemetry,
+    testing if "test-util",
+}
+
+#[doc = include_str!("../docs/policies.md")]
+// rustdoc does not copy images, so the chart is written into the page.
+#[doc = "<style>img[src='fleet.svg'] { display: none } svg { max-width: 100%; height: auto }</style>\n"]
+#[doc = include_str!("../docs/fleet.svg")]
+pub mod policies {}

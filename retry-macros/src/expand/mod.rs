@@ -30,6 +30,7 @@ use proc_macro2::{Group, Span, TokenStream, TokenTree};
 use quote::ToTokens;
 use syn::ext::IdentExt;
 use syn::spanned::Spanned;
+use syn::{Expr, ReturnType};
 
 use crate::function::{Function, Output};
 use crate::options::{Callback, Options};
@@ -128,6 +129,11 @@ impl Expansion<'_> {
                 code_at!(span=> ::core::convert::identity::<#result>((#function)(#argument)))
             }
             Callback::Closure(closure) => {
+                // With a body of ours, clippy does not call `|error| error.is_busy()` redundant.
+                let mut closure = closure.clone();
+                if let ReturnType::Default = closure.output {
+                    *closure.body = Expr::Verbatim(tail(&closure.body));
+                }
                 code_at!(span=> #private::apply::<_, #result>(#argument, #closure))
             }
             Callback::Async { parameter, body, .. } => {

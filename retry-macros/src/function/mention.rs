@@ -9,7 +9,7 @@ use super::tokens::{back, is_group, is_ident, is_punct, regroup};
 
 pub(crate) struct Mention {
     name: String,
-    /// It is used other than through `&` or a method call.
+    /// It is used other than through `&` or a method that looks as if it borrows.
     pub(crate) may_move: bool,
     /// It stands alone, as in `f(x)`, rather than as the start of `x.field`.
     pub(crate) is_whole: bool,
@@ -71,7 +71,9 @@ impl Scan {
             is_punct(back(tokens, index, 1), '&') || is_ident(back(tokens, index, 1), "mut");
         let is_dereferenced = is_punct(back(tokens, index, 1), '*');
         let is_projected = is_punct(ahead(1), '.') || is_group(ahead(1), Delimiter::Bracket);
-        let is_receiver = is_projected && is_group(ahead(3), Delimiter::Parenthesis);
+        let is_conversion = matches!(ahead(2), Some(TokenTree::Ident(method)) if is_projected && method.to_string().starts_with("into"));
+        let is_receiver =
+            is_projected && is_group(ahead(3), Delimiter::Parenthesis) && !is_conversion;
         mention.may_move |= !is_borrowed && !is_receiver;
         mention.is_whole |= !is_borrowed && !is_dereferenced && !is_projected;
         mention.is_assigned |=

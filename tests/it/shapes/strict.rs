@@ -15,6 +15,10 @@ use crate::support::run;
 static BUDGET: Budget = Budget::new(100, 0.1);
 const PAUSE: Duration = Duration::ZERO;
 
+fn positive<T: Default + PartialOrd>(value: &T) -> bool {
+    *value > T::default()
+}
+
 #[rustfmt::skip]
 #[retry]
 fn one_line() -> Option<u8> { "1".parse().ok() }
@@ -24,7 +28,8 @@ fn one_line() -> Option<u8> { "1".parse().ok() }
     max_retries = 2,
     on = "busy" | "locked",
     except = error if error.is_empty(),
-    until = |value| *value > 0,
+    when = |error| error.is_ascii(),
+    until = |value| positive(value),
     retry_after = |_| None,
     budget = BUDGET,
     cancel = stop,
@@ -46,6 +51,8 @@ fn blocking(text: String, log: &mut Vec<u32>, stop: &CancelToken) -> Result<u32,
     deadline = "1m",
     timeout = "1s",
     when = |error| error.kind() != io::ErrorKind::NotFound,
+    recover = |error| Err(error),
+    sleep = |delay| tokio::time::sleep(delay),
     on_retry = |event| log.push(event.attempt()),
 )]
 async fn asynchronous(policy: &Policy, log: &mut Vec<u32>, text: String) -> io::Result<()> {

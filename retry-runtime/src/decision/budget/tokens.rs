@@ -69,8 +69,6 @@ impl<C: Count> Tokens<C> {
 
 #[cfg(test)]
 mod tests {
-    use std::vec::Vec;
-
     use loom::sync::Arc;
     use loom::thread;
 
@@ -95,8 +93,9 @@ mod tests {
     fn racing_failures_get_exactly_the_retries_that_are_left() {
         loom::model(|| {
             let tokens = tokens(60, 60);
-            let threads: Vec<_> = (0..3).map(|_| spawn(&tokens, Tokens::withdraw)).collect();
-            let allowed = threads.into_iter().map(|thread| thread.join().unwrap());
+            let threads = [spawn(&tokens, Tokens::withdraw), spawn(&tokens, Tokens::withdraw)];
+            let here = tokens.withdraw();
+            let allowed = threads.into_iter().map(|thread| thread.join().unwrap()).chain([here]);
             assert_eq!(allowed.filter(|&allowed| allowed).count(), 2);
             assert_eq!(tokens.count(), 30);
         });

@@ -1,4 +1,6 @@
-//! The manual: the pages of `docs/`, rendered here so that their examples are tested too.
+//! The manual. Start with [`attribute`].
+
+// These are the pages of `docs/`. Including them here also tests their examples.
 
 /// The pages link to each other's files. Of two definitions of a link the first wins, so these,
 /// put in front, make them lead to the modules below.

@@ -54,7 +54,6 @@ pub mod __private {
     pub use crate::decision::{budget, static_budget};
     pub use crate::expansion::*;
     pub use crate::platform::Clock;
-    pub use crate::policy::JitterValue;
     pub use crate::wait::*;
 }
 

@@ -5,7 +5,7 @@
 
 use proc_macro2::{Delimiter, Ident, TokenStream, TokenTree};
 
-use super::tokens::{back, is_group, is_ident, is_punct, regroup};
+use super::tokens::{back, foreign_len, is_group, is_ident, is_punct};
 
 pub(crate) struct Mention {
     name: String,
@@ -109,43 +109,6 @@ impl Scan {
     }
 }
 
-/// Writes `__self` for the receiver, as `#[async_trait]` does, because `self` cannot be rebound.
-pub(crate) fn rename_self(tokens: TokenStream) -> TokenStream {
-    let mut tokens: Vec<_> = tokens.into_iter().collect();
-    let mut index = 0;
-    while index < tokens.len() {
-        match &tokens[index] {
-            TokenTree::Group(group) => {
-                tokens[index] = regroup(group, rename_self(group.stream())).into()
-            }
-            TokenTree::Ident(ident) if ident == "self" && !is_path_start(&tokens, index) => {
-                tokens[index] = Ident::new("__self", ident.span()).into();
-            }
-            _ => {}
-        }
-        index += foreign_len(&tokens[index..]).max(1);
-    }
-    tokens.into_iter().collect()
-}
-
-/// How many tokens at the start belong to an item or an attribute, which sees no local variable.
-fn foreign_len(tokens: &[TokenTree]) -> usize {
-    let through = |is_end: fn(Option<&TokenTree>) -> bool| {
-        tokens.iter().position(|token| is_end(Some(token))).map_or(0, |end| end + 1)
-    };
-    match tokens {
-        [TokenTree::Ident(keyword), TokenTree::Ident(_), ..] if keyword == "fn" => {
-            through(|token| is_group(token, Delimiter::Brace) || is_punct(token, ';'))
-        }
-        [TokenTree::Ident(keyword), ..] if keyword == "use" => {
-            through(|token| is_punct(token, ';'))
-        }
-        [TokenTree::Ident(keyword), TokenTree::Group(_), ..] if keyword == "pub" => 2,
-        [TokenTree::Punct(pound), TokenTree::Group(_), ..] if pound.as_char() == '#' => 2,
-        _ => 0,
-    }
-}
-
 /// `let name` or `let mut name`.
 fn is_declared(tokens: &[TokenTree], index: usize) -> bool {
     let keyword = if is_ident(back(tokens, index, 1), "mut") { 2 } else { 1 };
@@ -161,8 +124,4 @@ fn is_variable(tokens: &[TokenTree], index: usize) -> bool {
     let is_macro = is_punct(tokens.get(index + 1), '!') && !is_punct(tokens.get(index + 2), '=');
     let is_key = is_punct(tokens.get(index + 1), ':');
     !(is_member || is_macro || is_key || behind(1, '\'') || (behind(1, ':') && behind(2, ':')))
-}
-
-fn is_path_start(tokens: &[TokenTree], index: usize) -> bool {
-    is_punct(tokens.get(index + 1), ':') && is_punct(tokens.get(index + 2), ':')
 }

@@ -4,6 +4,7 @@
 mod bindings;
 mod mention;
 mod output;
+mod rename;
 mod site;
 mod tokens;
 
@@ -13,8 +14,9 @@ use syn::parse::{ParseStream, Parser};
 use syn::{Attribute, Error, Result, Signature, Token, Visibility};
 
 pub(crate) use bindings::{Binding, Holding};
-pub(crate) use mention::{Mention, mentions, rename_self};
+pub(crate) use mention::{Mention, mentions};
 pub(crate) use output::Output;
+pub(crate) use rename::rename_self;
 pub(crate) use site::Site;
 
 pub(crate) struct Function {

@@ -47,3 +47,21 @@ pub(super) fn regroup(group: &Group, tokens: TokenStream) -> Group {
     new.set_span(group.span());
     new
 }
+
+/// How many tokens at the start belong to an item or an attribute, which sees no local variable.
+pub(super) fn foreign_len(tokens: &[TokenTree]) -> usize {
+    let through = |is_end: fn(Option<&TokenTree>) -> bool| {
+        tokens.iter().position(|token| is_end(Some(token))).map_or(0, |end| end + 1)
+    };
+    match tokens {
+        [TokenTree::Ident(keyword), TokenTree::Ident(_), ..] if keyword == "fn" => {
+            through(|token| is_group(token, Delimiter::Brace) || is_punct(token, ';'))
+        }
+        [TokenTree::Ident(keyword), ..] if keyword == "use" => {
+            through(|token| is_punct(token, ';'))
+        }
+        [TokenTree::Ident(keyword), TokenTree::Group(_), ..] if keyword == "pub" => 2,
+        [TokenTree::Punct(pound), TokenTree::Group(_), ..] if pound.as_char() == '#' => 2,
+        _ => 0,
+    }
+}

@@ -1,10 +1,12 @@
 //! Small functions that steer type inference and borrowing in the code that `#[retry]` writes.
 
 mod hook;
+mod jitter;
 
 use core::marker::PhantomData;
 
 pub use hook::hook_now;
+pub use jitter::JitterValue;
 
 use crate::{Fallible, Outcome};
 

@@ -11,11 +11,11 @@ use tokio::runtime::Handle;
 use tokio::task::coop::{Unconstrained, unconstrained};
 use tokio::time::{Instant, Sleep, sleep, sleep_until};
 
-use super::run::{Run, shield};
+use super::run::Run;
 use super::settings::Tenant;
 use super::slot::Slot;
 use super::supervisor::Supervisor;
-use super::{CancellationToken, Key, RunError, State};
+use super::{CancellationToken, Key, RunError, State, shield};
 use crate::wait::LONGEST_TIMER;
 
 pub(super) struct Driver<K, E, D> {

@@ -17,6 +17,7 @@ mod table;
 
 use std::fmt::Debug;
 use std::hash::Hash;
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 pub use builder::Builder;
@@ -35,4 +36,9 @@ impl<K: Clone + Eq + Hash + Debug + Send + Sync + 'static> Key for K {}
 /// A panic under one of our locks can only come from a key's `Eq`, which changes nothing.
 fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+/// Keeps a panic in the user's code from reaching other keys. The panic hook has reported it.
+fn shield<T, E>(user_code: impl FnOnce() -> T) -> Result<T, RunError<E>> {
+    catch_unwind(AssertUnwindSafe(user_code)).map_err(RunError::from_panic)
 }

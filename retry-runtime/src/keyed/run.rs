@@ -2,7 +2,6 @@
 
 use std::fmt::Debug;
 use std::mem;
-use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 
 use tokio::time::Instant;
@@ -10,7 +9,7 @@ use tokio::time::Instant;
 use super::driver::Next;
 use super::settings::{Settings, Streak, Tenant};
 use super::slot::Slot;
-use super::{CancellationToken, Exit, RunError, State};
+use super::{CancellationToken, Exit, RunError, State, shield};
 use crate::decision::describe::{Description, Shown};
 use crate::decision::{Decision, Failure, Retrier, Verdict};
 use crate::wait::LONGEST_TIMER;
@@ -110,9 +109,4 @@ impl<K: Debug, D> Run<K, D> {
     fn end_streak(&mut self) {
         let _ = shield::<_, ()>(|| self.streak = None);
     }
-}
-
-/// Keeps a panic in the user's code from ending the driver. The panic hook has reported it.
-pub(super) fn shield<T, E>(user_code: impl FnOnce() -> T) -> Result<T, RunError<E>> {
-    catch_unwind(AssertUnwindSafe(user_code)).map_err(RunError::from_panic)
 }

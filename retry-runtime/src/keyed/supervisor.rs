@@ -10,11 +10,10 @@ use tokio::sync::Notify;
 
 use super::driver::Driver;
 use super::effects::{Effect, Effects};
-use super::run::shield;
 use super::settings::Settings;
 use super::slot::{Lease, Slot};
 use super::table::Table;
-use super::{CancellationToken, lock};
+use super::{CancellationToken, lock, shield};
 use crate::wait::LONGEST_TIMER;
 
 pub(super) struct Supervisor<K, E, D> {

@@ -22,16 +22,21 @@ pub enum Clock {
     Task,
 }
 
-/// `wasm32-unknown-unknown` has `std`, but its clock and sleep panic and its seeds are constant.
+/// Whether the target has all three. `wasm32-unknown-unknown` has `std`, but its clock and its sleep
+/// panic, and its seeds are constant.
 pub(crate) const HOSTED: bool =
     cfg!(all(feature = "std", not(all(target_family = "wasm", target_os = "unknown"))));
 
-/// The target that is being compiled for.
-pub type Platform<'a> = Target<'a, HOSTED>;
+#[cfg(all(feature = "std", not(all(target_family = "wasm", target_os = "unknown"))))]
+const _: () = {
+    impl HasSleeper for Platform<'_> {}
+    impl HasClock for Platform<'_> {}
+    impl HasEntropy for Platform<'_> {}
+};
 
-/// A target with or without an operating system.
+/// The target that is being compiled for.
 #[derive(Debug)]
-pub struct Target<'a, const HOSTED: bool>(PhantomData<&'a ()>);
+pub struct Platform<'a>(PhantomData<&'a ()>);
 
 /// The target can wait.
 #[diagnostic::on_unimplemented(
@@ -59,10 +64,3 @@ pub trait HasClock {}
     note = "on a target with an operating system, enabling reattempt's `std` feature also works"
 )]
 pub trait HasEntropy {}
-
-#[diagnostic::do_not_recommend]
-impl HasSleeper for Target<'_, true> {}
-#[diagnostic::do_not_recommend]
-impl HasClock for Target<'_, true> {}
-#[diagnostic::do_not_recommend]
-impl HasEntropy for Target<'_, true> {}

@@ -63,28 +63,3 @@ fn scale(spread: Duration, wait: Duration, initial: Duration) -> Duration {
         None => (spread as f64 * (wait as f64 / initial as f64)) as u128,
     })
 }
-
-/// Turns the value of `jitter = CONST` into a [`Jitter`] by its type, as a `const` trait would.
-#[derive(Debug)]
-pub struct JitterValue<T>(pub T);
-
-impl JitterValue<Jitter> {
-    /// The value itself.
-    pub const fn duration_or_fraction_or_jitter(self) -> Jitter {
-        self.0
-    }
-}
-
-impl JitterValue<Duration> {
-    /// Spring's jitter.
-    pub const fn duration_or_fraction_or_jitter(self) -> Jitter {
-        Jitter::Duration(self.0)
-    }
-}
-
-impl JitterValue<f64> {
-    /// A share of the wait.
-    pub const fn duration_or_fraction_or_jitter(self) -> Jitter {
-        Jitter::Fraction(self.0)
-    }
-}

@@ -21,7 +21,7 @@ pub use builders::{
 #[cfg(feature = "std")]
 pub use erased::DynBackOff;
 pub use execution::PolicyExecution;
-pub use jitter::{Jitter, JitterValue};
+pub use jitter::Jitter;
 
 use crate::PolicyError;
 use crate::platform::{HasClock, Platform};

@@ -37,6 +37,7 @@ pages! {
     testing if "test-util",
 }
 
+#[doc = links!()]
 #[doc = include_str!("../docs/policies.md")]
 // rustdoc does not copy images, so the chart is written into the page.
 #[doc = "<style>img[src='fleet.svg'] { display: none } svg { max-width: 100%; height: auto }</style>\n"]

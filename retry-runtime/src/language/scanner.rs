@@ -59,9 +59,11 @@ impl<'a> Scanner<'a> {
         rest.is_some()
     }
 
-    /// Takes what stands between two items: a comma or a line break.
+    /// Takes what stands between two items: a comma or a line break. Whenever it finds one it moves
+    /// on, so a list ends even if an item takes nothing.
     pub(super) fn eat_separator(&mut self) -> bool {
         let space = &self.rest[..self.rest.len() - self.rest.trim_start().len()];
+        self.rest = &self.rest[space.len()..];
         self.eat(',') || space.contains(['\n', '\r'])
     }
 

@@ -39,6 +39,7 @@ fn refusals_give_the_cause_and_the_position() {
         ("fixed(1s) max_attempts = 5", "expected a comma", (1, 11)),
         ("linear(initial = 1s max = 5s)", "put a comma", (1, 18)),
         ("fixed(1s", "ends before", (1, 9)),
+        ("fixed(\nfixed(", "expected a number", (2, 1)),
         ("fixed(1s))", "matches nothing", (1, 10)),
         ("fixed('1s)", "never closed", (1, 7)),
         ("fixed(1s, 2s)", "twice", (1, 10)),

@@ -28,7 +28,6 @@ mod wait;
 
 use proc_macro2::{Group, Span, TokenStream, TokenTree};
 use quote::ToTokens;
-use syn::ext::IdentExt;
 use syn::spanned::Spanned;
 use syn::{Expr, ReturnType};
 
@@ -104,7 +103,7 @@ impl Expansion<'_> {
     fn name(&self) -> TokenStream {
         match &self.options.name {
             Some(name) => code_at!(name.span()=> &(#name)),
-            None => self.function.signature.ident.unraw().to_string().to_token_stream(),
+            None => self.function.name().to_token_stream(),
         }
     }
 

@@ -6,7 +6,6 @@ use proc_macro2::{Ident, Span, TokenStream, TokenTree};
 use quote::ToTokens;
 use retry_runtime::__language::{DEFAULT_INTERVAL, Field, Kind, Setting};
 use retry_runtime::Jitter;
-use syn::ext::IdentExt;
 use syn::spanned::Spanned;
 use syn::{Expr, GenericParam};
 
@@ -42,7 +41,7 @@ impl Expansion<'_> {
 
         chain.extend(self.limit_setters(true));
 
-        let name = self.function.signature.ident.unraw().to_string();
+        let name = self.function.name();
         let plan = code!(&#private::Plan { name: #name, policy: #chain });
         // `cargo check` evaluates an item, but only an inline constant can see `Self` and generics.
         if options.schedule.expressions().any(|expr| self.may_be_generic(expr)) {

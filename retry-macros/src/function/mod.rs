@@ -10,6 +10,7 @@ mod tokens;
 
 use proc_macro2::{Delimiter, Group, Ident, TokenStream, TokenTree};
 use quote::ToTokens;
+use syn::ext::IdentExt;
 use syn::parse::{ParseStream, Parser};
 use syn::{Attribute, Error, Result, Signature, Token, Visibility};
 
@@ -57,6 +58,11 @@ impl Function {
         let (inner_attributes, statements) = split.parse2(body.stream())?;
         let site = Site::find(&signature, tokens::regroup(&body, statements));
         Ok(Self { attributes, visibility, defaultness, signature, inner_attributes, site })
+    }
+
+    /// The name as logs and metrics show it.
+    pub(crate) fn name(&self) -> String {
+        self.signature.ident.unraw().to_string()
     }
 
     /// `self` and every name that the parameters bind.

@@ -5,9 +5,10 @@ use proc_macro2::TokenStream;
 use super::Expansion;
 
 impl Expansion<'_> {
-    /// Declares `__delay`, or leaves the loop.
+    /// Declares `__delay`, or leaves the loop. Success and giving up share one `break`, because with
+    /// two the outcome is copied on its way out.
     pub(super) fn decide(&self) -> TokenStream {
-        let Self { options, private, .. } = self;
+        let Self { options, krate, private, .. } = self;
         let mut settings = self.limit_setters(false);
         settings.extend(self.max_retry_after().map(|max| code!(.max_retry_after(#max))));
         settings.extend(self.budget().map(|budget| code!(.budget(#budget))));
@@ -23,7 +24,7 @@ impl Expansion<'_> {
         });
 
         let stop = self.stop(&code!(__reason));
-        let verdict = self.current_verdict();
+        let (succeeded, verdict) = (self.succeeded(), self.current_verdict());
         let plan = self.is_deferred().then(|| self.plan());
         if plan.is_some()
             && settings.is_empty()
@@ -36,17 +37,24 @@ impl Expansion<'_> {
                 (code!(next_delay_with), code!(|| #plan))
             };
             return code! {
-                let ::core::option::Option::Some(__delay) =
+                let __next = if #succeeded {
+                    ::core::option::Option::None
+                } else {
                     __retrier.#next_delay(#plan, #verdict, #private::describe_error!(__outcome))
-                else {
-                    #stop
                 };
+                let ::core::option::Option::Some(__delay) = __next else { #stop };
             };
         }
         let (plan, failure) = (plan.into_iter(), self.failure(&verdict));
+        let deposit = self.budget().map(|budget| code!(#krate::Budget::record_success(#budget);));
         code! {
-            #hint
-            let __decision = __retrier.decide(#(#plan,)* &#failure #(#settings)*);
+            let __decision = if #succeeded {
+                #deposit
+                #private::Decision::Stop(#krate::Reason::Succeeded)
+            } else {
+                #hint
+                __retrier.decide(#(#plan,)* &#failure #(#settings)*)
+            };
             let __delay = match __decision {
                 #private::Decision::Retry(__delay) => __delay,
                 #private::Decision::Stop(__reason) => #stop,

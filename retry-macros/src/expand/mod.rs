@@ -5,8 +5,8 @@
 //! loop {
 //!     let delay = {
 //!         let outcome = attempt();        attempt.rs, capture.rs
-//!         if succeeded { break outcome }  verdict.rs
-//!         retrier.decide(..)              decision.rs; breaks if it says stop
+//!         let verdict = ..;               verdict.rs
+//!         if done { break outcome }       decision.rs
 //!         on_retry(..)                    hooks.rs
 //!     };
 //!     sleep(delay);                       wait.rs
@@ -77,8 +77,7 @@ impl Expansion<'_> {
         let (attempt, verdict, decide) = (self.attempt(), self.verdict(), self.decide());
         let round = code!(#attempt #verdict #decide);
         let wait = self.wait();
-        let round = if self.options.cancel.is_some() {
-            // A cancelled wait returns the outcome, so here it has to be kept.
+        let round = if self.wait_takes_outcome() {
             let hook = self.on_retry();
             code!(#round #hook #wait)
         } else {

@@ -46,7 +46,7 @@ impl Expansion<'_> {
             }
         };
         let execution = execution.into_iter();
-        code!(#(#values)* #(let __execution = #execution;)*)
+        code!(#(#values)* #(let mut __execution = #execution;)*)
     }
 
     /// Declares `__retrier`. A deadline runs from here.
@@ -65,7 +65,7 @@ impl Expansion<'_> {
             code_at!(given.expr.span()=> __retrier.deadline(#limit, #clock);)
         });
         code! {
-            let mut __retrier = #private::Retrier::new(__execution, #clock);
+            let mut __retrier = #private::Retrier::borrowing(&mut __execution, #clock);
             #deadline
         }
     }

@@ -1,4 +1,4 @@
-//! Judges an outcome by `on`, `except`, `when` and `until`, and leaves the loop on success.
+//! Judges an outcome by `on`, `except`, `when` and `until`.
 
 use proc_macro2::{Span, TokenStream};
 use retry_runtime::__language::Control;
@@ -9,16 +9,13 @@ use super::{Expansion, at};
 use crate::options::Callback;
 
 impl Expansion<'_> {
+    /// Declares `__verdict`, if there are conditions.
     pub(super) fn verdict(&self) -> TokenStream {
-        let Self { options, krate, private, .. } = self;
-        let output = &self.output.written;
-        let value = code!(#private::value::<#output, _>(&__outcome));
-        let deposit = self.budget().map(|budget| code!(#krate::Budget::record_success(#budget);));
-        let stop = self.stop(&code!(#krate::Reason::Succeeded));
         if !self.has_conditions() {
-            return code!(if let ::core::option::Option::Some(_) = #value { #deposit #stop; });
+            return TokenStream::new();
         }
-
+        let Self { options, private, .. } = self;
+        let value = self.value();
         let accepted = options.until.as_ref().map(|until| {
             let holds = self.test(until, &code!(__value));
             code!(if !#holds { #private::Verdict::Rejected } else)
@@ -34,8 +31,22 @@ impl Expansion<'_> {
                 ::core::option::Option::Some(__value) => { #accepted { #private::Verdict::Succeeded } }
                 ::core::option::Option::None => #failed,
             };
-            if let #private::Verdict::Succeeded = __verdict { #deposit #stop; }
         }
+    }
+
+    /// The condition of an `if`.
+    pub(super) fn succeeded(&self) -> TokenStream {
+        let (private, value) = (&self.private, self.value());
+        if self.has_conditions() {
+            code!(let #private::Verdict::Succeeded = __verdict)
+        } else {
+            code!(let ::core::option::Option::Some(_) = #value)
+        }
+    }
+
+    fn value(&self) -> TokenStream {
+        let (private, output) = (&self.private, &self.output.written);
+        code!(#private::value::<#output, _>(&__outcome))
     }
 
     /// Whether `__verdict` is declared. If not, every failure is retryable.

@@ -11,13 +11,18 @@ impl Expansion<'_> {
         if self.is_async { self.sleep() } else { self.block() }
     }
 
+    /// A cancelled wait returns the outcome, and the built-in sync one drops it.
+    pub(super) fn wait_takes_outcome(&self) -> bool {
+        self.options.cancel.is_some() || (!self.is_async && self.options.sleep.is_none())
+    }
+
     fn block(&self) -> TokenStream {
         let private = &self.private;
         let sleeper = self.options.sleep.as_ref().map(|sleep| self.sleeper(sleep));
         let Some(token) = self.token() else {
             return match sleeper {
                 Some(sleeper) => code!(#private::block_with(__delay, #sleeper);),
-                None => code!(#private::block(__delay);),
+                None => code!(#private::block(__outcome, __delay);),
             };
         };
         let private = at(token.span(), private);

@@ -1,6 +1,5 @@
 //! A [`Retrier`] that exists only while a failure is decided on, so that a success pays for none.
 
-use core::num::NonZeroU32;
 use core::time::Duration;
 
 use super::describe::Description;
@@ -22,17 +21,6 @@ pub struct Plan {
 #[derive(Debug, Default)]
 pub struct Deferred(Option<Memory>);
 
-/// All that such a call must remember. Every future carries it, so it has nothing to drop and none
-/// of the padding that two `Duration`s would bring.
-#[derive(Clone, Copy, Debug)]
-#[repr(Rust, packed(4))]
-struct Memory {
-    failures: NonZeroU32,
-    /// Of the previous wait, and of the sum of the waits.
-    seconds: [u64; 2],
-    nanos: [u32; 2],
-}
-
 impl Deferred {
     /// Before the first attempt.
     #[inline]
@@ -43,23 +31,7 @@ impl Deferred {
     /// Decides what follows `failure`, and reports it.
     #[cold]
     pub fn decide(&mut self, plan: &'static Plan, failure: &Failure<'_>) -> Decision {
-        let recall = |index: usize| {
-            self.0.map_or(Duration::ZERO, |memory| {
-                Duration::new(memory.seconds[index], memory.nanos[index])
-            })
-        };
-        let tally = Tally { retries: self.failures(), waited: recall(1) };
-        let mut retrier =
-            Retrier::resume(LeanExecution::resume(&plan.policy, recall(0), tally), tally);
-        let decision = retrier.decide(failure);
-
-        let durations = [retrier.execution.previous(), retrier.waited];
-        self.0 = NonZeroU32::new(retrier.failures()).map(|failures| Memory {
-            failures,
-            seconds: durations.map(|duration| duration.as_secs()),
-            nanos: durations.map(|duration| duration.subsec_nanos()),
-        });
-        decision
+        self.0.get_or_insert(Memory::START).decide(plan, failure)
     }
 
     /// The wait, where `plan` holds every option. Each further argument, or a result in memory,
@@ -71,28 +43,101 @@ impl Deferred {
         verdict: Verdict,
         error: Description<'_>,
     ) -> Option<Duration> {
-        match self.decide(plan, &Failure::new(plan.name, verdict, error)) {
-            Decision::Retry(delay) => Some(delay),
-            Decision::Stop(_) => None,
-        }
+        self.0.get_or_insert(Memory::START).next_delay(plan, verdict, error)
     }
 
-    /// The same with fewer registers again: the closure takes none, and a generic function is called
-    /// directly. It costs a little code each time, so only sync functions use it, where that shows.
-    #[cold]
-    #[inline(never)]
+    /// The same for a sync function, where it pays to trade a little code for fewer instructions.
+    #[inline]
     pub fn next_delay_with(
         &mut self,
         plan: impl FnOnce() -> &'static Plan,
         verdict: Verdict,
         error: Description<'_>,
     ) -> Option<Duration> {
-        self.next_delay(plan(), verdict, error)
+        // The closure takes no register, and a generic function needs none for its address.
+        #[cold]
+        #[inline(never)]
+        fn out_of_line(
+            memory: &mut Memory,
+            plan: impl FnOnce() -> &'static Plan,
+            verdict: Verdict,
+            error: Description<'_>,
+        ) -> Option<Duration> {
+            memory.next_delay(plan(), verdict, error)
+        }
+
+        // Only a copy is lent. So the optimiser sees that the first attempt alone starts with none,
+        // and takes that attempt out of the loop if the body is small.
+        let mut memory = self.0.unwrap_or(Memory::START);
+        let delay = out_of_line(&mut memory, plan, verdict, error);
+        self.0 = Some(memory);
+        delay
     }
 
     /// How many attempts have failed.
     #[inline]
     pub fn failures(&self) -> u32 {
-        self.0.as_ref().map_or(0, |memory| memory.failures.get())
+        self.0.as_ref().map_or(0, |memory| memory.failures)
+    }
+}
+
+/// All that such a call must remember. Every future carries it, so it has nothing to drop and no
+/// padding.
+#[derive(Clone, Copy, Debug)]
+#[repr(Rust, packed)]
+struct Memory {
+    failures: u32,
+    /// The last wait, before jitter.
+    previous: PackedDuration,
+    waited: PackedDuration,
+}
+
+impl Memory {
+    const START: Self = Self {
+        failures: 0,
+        previous: PackedDuration::new(Duration::ZERO),
+        waited: PackedDuration::new(Duration::ZERO),
+    };
+
+    fn decide(&mut self, plan: &'static Plan, failure: &Failure<'_>) -> Decision {
+        let tally = Tally { retries: self.failures, waited: self.waited.get() };
+        let execution = LeanExecution::resume(&plan.policy, self.previous.get(), tally);
+        let mut retrier = Retrier::resume(execution, tally);
+        let decision = retrier.decide(failure);
+        *self = Self {
+            failures: retrier.failures(),
+            previous: PackedDuration::new(retrier.execution.previous()),
+            waited: PackedDuration::new(retrier.waited),
+        };
+        decision
+    }
+
+    fn next_delay(
+        &mut self,
+        plan: &'static Plan,
+        verdict: Verdict,
+        error: Description<'_>,
+    ) -> Option<Duration> {
+        match self.decide(plan, &Failure::new(plan.name, verdict, error)) {
+            Decision::Retry(delay) => Some(delay),
+            Decision::Stop(_) => None,
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug)]
+#[repr(Rust, packed)]
+struct PackedDuration {
+    seconds: u64,
+    nanos: u32,
+}
+
+impl PackedDuration {
+    const fn new(duration: Duration) -> Self {
+        Self { seconds: duration.as_secs(), nanos: duration.subsec_nanos() }
+    }
+
+    const fn get(self) -> Duration {
+        Duration::new(self.seconds, self.nanos)
     }
 }

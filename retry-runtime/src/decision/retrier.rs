@@ -1,3 +1,4 @@
+use core::panic::UnwindSafe;
 use core::time::Duration;
 
 use super::{Failure, Reason, telemetry};
@@ -53,6 +54,14 @@ impl<E: BackOffExecution> Retrier<E> {
         // One copy of the decision serves every policy type.
         let erased: &mut Retrier<dyn BackOffExecution + '_> = self;
         erased.decide_and_report(failure)
+    }
+}
+
+impl<'a, E: BackOffExecution> Retrier<Borrowed<'a, E>> {
+    /// Leaves `execution` where it was started. It may be large, and a move would copy it.
+    #[inline]
+    pub fn borrowing(execution: &'a mut E, clock: Clock) -> Self {
+        Self::new(Borrowed(execution), clock)
     }
 }
 
@@ -114,5 +123,22 @@ impl Retrier<dyn BackOffExecution + '_> {
             return Err(Reason::Cancelled);
         }
         Ok(delay)
+    }
+}
+
+/// An execution behind a reference. Users may have implemented the trait for `&mut` of their own.
+#[derive(Debug)]
+pub struct Borrowed<'a, E>(&'a mut E);
+
+// Nothing else sees the execution, so a future is as unwind safe as if this owned it.
+impl<E: UnwindSafe> UnwindSafe for Borrowed<'_, E> {}
+
+impl<E: BackOffExecution> BackOffExecution for Borrowed<'_, E> {
+    fn next_back_off(&mut self) -> Option<Duration> {
+        self.0.next_back_off()
+    }
+
+    fn take_deadline(&mut self) -> Option<Duration> {
+        self.0.take_deadline()
     }
 }

@@ -11,14 +11,21 @@ use super::limits::{Deadline, Limits, Tally};
 use super::schedule::Schedule;
 use super::{BackOff, BackOffExecution, Policy};
 use crate::duration::saturating_from_nanos;
-use crate::platform::{Clock, fresh_seed};
+use crate::platform::{Clock, Stopwatch, fresh_seed};
 
 /// One run through a [`Policy`] or a built-in schedule.
 #[derive(Clone, Debug)]
 pub struct PolicyExecution {
     policy: Policy,
     progress: Progress,
-    deadline: Option<Deadline>,
+    /// Runs against the policy's deadline, unless that was taken.
+    stopwatch: Option<Stopwatch>,
+}
+
+impl PolicyExecution {
+    fn deadline(&self) -> Option<Deadline> {
+        Some(Deadline { stopwatch: self.stopwatch.clone()?, limit: self.policy.deadline? })
+    }
 }
 
 impl BackOff for Policy {
@@ -26,11 +33,9 @@ impl BackOff for Policy {
 
     #[inline]
     fn start(&self) -> PolicyExecution {
-        PolicyExecution {
-            policy: self.clone(),
-            progress: Progress::START,
-            deadline: self.deadline.map(|limit| Deadline::start(limit, Clock::Task)),
-        }
+        // This comes first, so that the policy is cloned straight into its place.
+        let stopwatch = self.deadline.map(|_| Stopwatch::start(Clock::Task));
+        PolicyExecution { policy: self.clone(), progress: Progress::START, stopwatch }
     }
 
     fn to_policy(&self) -> Option<Policy> {
@@ -41,7 +46,7 @@ impl BackOff for Policy {
 impl BackOffExecution for PolicyExecution {
     fn next_back_off(&mut self) -> Option<Duration> {
         let wait = self.progress.next(&self.policy)?;
-        if self.deadline.as_ref().is_some_and(|deadline| deadline.is_reached_by(wait)) {
+        if self.deadline().is_some_and(|deadline| deadline.is_reached_by(wait)) {
             // Stay stopped, although a later draw might fit.
             self.policy.limits.max_retries = Some(0);
             return None;
@@ -51,7 +56,7 @@ impl BackOffExecution for PolicyExecution {
 
     #[inline]
     fn take_deadline(&mut self) -> Option<Duration> {
-        self.deadline.take().map(|deadline| deadline.limit)
+        self.stopwatch.take().and(self.policy.deadline)
     }
 }
 

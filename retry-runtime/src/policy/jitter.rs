@@ -26,6 +26,7 @@ pub enum Jitter {
 }
 
 impl Jitter {
+    #[inline]
     pub(crate) const fn is_none(self) -> bool {
         match self {
             Self::None => true,

@@ -39,7 +39,7 @@ impl Tally {
 /// A limit in clock time that has begun to run.
 #[derive(Clone, Debug)]
 pub(crate) struct Deadline {
-    stopwatch: Stopwatch,
+    pub(super) stopwatch: Stopwatch,
     pub(crate) limit: Duration,
 }
 

@@ -62,6 +62,7 @@ pub struct Policy {
 }
 
 impl Policy {
+    #[inline]
     pub(crate) const fn new(schedule: Schedule, jitter: Jitter, limits: Limits) -> Self {
         let jitter = if jitter.is_none() { Jitter::None } else { jitter };
         Self { schedule, jitter, seed: None, limits, deadline: None }
@@ -126,6 +127,7 @@ impl Policy {
         self.seeded(Some(seed))
     }
 
+    #[inline]
     pub(crate) const fn seeded(mut self, seed: Option<u64>) -> Self {
         if self.is_random() {
             self.seed = seed;
@@ -141,6 +143,7 @@ impl Policy {
         self
     }
 
+    #[inline]
     pub(crate) const fn is_random(&self) -> bool {
         !self.jitter.is_none() || matches!(self.schedule, Schedule::Decorrelated { .. })
     }

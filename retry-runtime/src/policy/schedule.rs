@@ -32,10 +32,12 @@ pub(crate) struct Bounds {
 impl Bounds {
     pub(crate) const DEFAULT: Self = Self { initial: DEFAULT_INITIAL, max: DEFAULT_MAX };
 
+    #[inline]
     pub(crate) const fn is_ordered(self) -> bool {
         self.initial.as_nanos() <= self.max.as_nanos()
     }
 
+    #[inline]
     pub(crate) const fn clamped(self) -> Self {
         if self.is_ordered() { self } else { Self { initial: self.max, ..self } }
     }

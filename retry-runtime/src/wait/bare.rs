@@ -8,7 +8,7 @@ use super::TimedOut;
 use crate::platform::{HasClock, HasSleeper, Platform};
 
 /// Cannot be called.
-pub fn block(_: Duration)
+pub fn block<O>(_: O, _: Duration)
 where
     for<'a> Platform<'a>: HasSleeper,
 {

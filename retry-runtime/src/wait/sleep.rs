@@ -17,14 +17,16 @@ use crate::platform::{HasClock, HasSleeper, Platform};
 /// Timers add their delay to an `Instant`, which can overflow. No process lives this long.
 pub(crate) const LONGEST_TIMER: Duration = Duration::from_secs(30 * 365 * 24 * 60 * 60);
 
-/// Sleeps the thread. Being generic, it is called directly, with no register held for its address.
+/// Drops the `outcome` and sleeps the thread. Done in one call, that leaves the caller nothing to keep
+/// in a register meanwhile.
 #[cold]
 #[inline(never)]
-pub fn block(delay: impl Into<Duration>)
+pub fn block<O>(outcome: O, delay: Duration)
 where
     for<'a> Platform<'a>: HasSleeper,
 {
-    super::block_with(delay.into(), std::thread::sleep);
+    drop(outcome);
+    super::block_with(delay, std::thread::sleep);
 }
 
 /// Sleeps the task.

@@ -32,6 +32,7 @@ impl DecorrelatedBackOff {
         Self { bounds: Bounds::DEFAULT, common: Common { seed: Some(seed), ..Common::NONE } }
     }
 
+    #[inline]
     const fn schedule(self) -> Schedule {
         Schedule::Decorrelated { bounds: self.bounds.clamped() }
     }

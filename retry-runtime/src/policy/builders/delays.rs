@@ -34,6 +34,7 @@ impl DelaysBackOff {
         Self { delays, common: Common::NONE }
     }
 
+    #[inline]
     const fn schedule(self) -> Schedule {
         Schedule::Delays(DelayList::Static(self.delays))
     }

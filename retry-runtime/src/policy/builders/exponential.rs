@@ -52,6 +52,7 @@ impl ExponentialBackOff {
         Ok(self.multiplier(multiplier))
     }
 
+    #[inline]
     const fn schedule(self) -> Schedule {
         Schedule::Exponential { bounds: self.bounds.clamped(), multiplier: self.multiplier }
     }

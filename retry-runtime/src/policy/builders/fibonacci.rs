@@ -24,6 +24,7 @@ impl FibonacciBackOff {
         Self { bounds: Bounds::DEFAULT, common: Common::NONE }
     }
 
+    #[inline]
     const fn schedule(self) -> Schedule {
         Schedule::Fibonacci { bounds: self.bounds.clamped() }
     }

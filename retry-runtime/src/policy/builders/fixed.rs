@@ -26,6 +26,7 @@ impl FixedBackOff {
         Self { interval, common: Common::NONE }
     }
 
+    #[inline]
     const fn schedule(self) -> Schedule {
         Schedule::Fixed { interval: self.interval }
     }

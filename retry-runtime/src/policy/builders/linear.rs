@@ -33,6 +33,7 @@ impl LinearBackOff {
         self
     }
 
+    #[inline]
     const fn schedule(self) -> Schedule {
         let bounds = self.bounds.clamped();
         let step = match self.step {

@@ -32,6 +32,7 @@ struct Common {
 impl Common {
     const NONE: Self = Self { jitter: Jitter::None, seed: None, limits: Limits::NONE };
 
+    #[inline]
     const fn with(self, schedule: Schedule) -> Policy {
         Policy::new(schedule, self.jitter, self.limits).seeded(self.seed)
     }

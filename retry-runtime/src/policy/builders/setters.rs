@@ -17,6 +17,7 @@ macro_rules! policy_methods {
             }
 
             /// The same policy as data: `Policy::from`, for use in a `const`.
+            #[inline]
             pub const fn into_policy(self) -> crate::Policy {
                 self.common.with(self.schedule())
             }

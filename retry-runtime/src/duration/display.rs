@@ -8,6 +8,7 @@ use super::{DAY, HOUR, MICROSECOND, MILLISECOND, MINUTE, SECOND};
 pub struct DurationText(pub Duration);
 
 impl fmt::Display for DurationText {
+    #[inline]
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self.0.as_nanos() {
             0 => f.write_str("0s"),
@@ -30,6 +31,7 @@ impl fmt::Display for DurationText {
     }
 }
 
+#[inline]
 fn decimal(f: &mut fmt::Formatter<'_>, nanos: u128, mut unit: u128, name: &str) -> fmt::Result {
     write!(f, "{}", nanos / unit)?;
     let mut fraction = nanos % unit;

@@ -28,6 +28,7 @@ const UNITS: [(u128, &[&str]); 7] = [
 ///
 /// Refuses what it would have to guess at or round: a number with no unit, a negative, a decimal
 /// comma, `"1M"`, months and years, and anything that a [`Duration`] cannot hold exactly.
+#[inline]
 pub fn parse_duration(text: &str) -> Result<Duration, DurationError> {
     let text = text.trim_start_matches('\u{feff}').trim();
     let nanos = match text.strip_prefix(['P', 'p']) {
@@ -42,6 +43,7 @@ pub fn parse_duration(text: &str) -> Result<Duration, DurationError> {
     }
 }
 
+#[inline]
 fn pairs(mut text: &str) -> Result<u128, Cause> {
     let mut total = 0_u128;
     while !text.is_empty() {
@@ -53,6 +55,7 @@ fn pairs(mut text: &str) -> Result<u128, Cause> {
     Ok(total)
 }
 
+#[inline]
 fn unit(name: &str) -> Result<u128, Cause> {
     let among = |names: &[&str]| names.iter().any(|known| known.eq_ignore_ascii_case(name));
     match name {
@@ -66,6 +69,7 @@ fn unit(name: &str) -> Result<u128, Cause> {
     }
 }
 
+#[inline]
 fn iso(text: &str) -> Result<u128, Cause> {
     let (date, time) = match text.split_once(['T', 't']) {
         Some((_, "")) => return Err(Cause::MalformedIso),
@@ -78,6 +82,7 @@ fn iso(text: &str) -> Result<u128, Cause> {
 }
 
 /// Each unit may come once, in the order given. One with no length is refused.
+#[inline]
 fn iso_part(mut text: &str, units: &[(char, Option<u128>)]) -> Result<u128, Cause> {
     let mut units = units.iter();
     let mut total = 0_u128;
@@ -100,6 +105,7 @@ struct Number<'a> {
 }
 
 impl<'a> Number<'a> {
+    #[inline]
     fn read(text: &'a str) -> Result<(Self, &'a str), Cause> {
         if text.starts_with(['-', '\u{2212}']) {
             return Err(Cause::Negative);
@@ -116,6 +122,7 @@ impl<'a> Number<'a> {
         Ok((Self { whole, fraction }, rest))
     }
 
+    #[inline]
     fn times(&self, unit: u128) -> Result<u128, Cause> {
         let values = |text: &'a str| text.chars().filter_map(|c| c.to_digit(10)).map(u128::from);
         let whole = values(self.whole)
@@ -130,10 +137,12 @@ impl<'a> Number<'a> {
     }
 }
 
+#[inline]
 fn starts_with_digit(text: &str) -> bool {
     text.starts_with(|c: char| c.is_ascii_digit())
 }
 
+#[inline]
 fn digits(text: &str) -> (&str, &str) {
     if starts_with_digit(text) {
         split_while(text, |c| c.is_ascii_digit() || c == '_')

@@ -4,6 +4,7 @@ use core::fmt;
 
 use super::vocabulary::{Dialect, Field, Kind, Place, Word};
 
+#[inline]
 pub(super) fn unknown(
     f: &mut fmt::Formatter<'_>,
     written: &str,
@@ -34,6 +35,7 @@ pub(super) fn unknown(
     }
 }
 
+#[inline]
 pub(super) fn where_it_goes(f: &mut fmt::Formatter<'_>, word: Word, place: Place) -> fmt::Result {
     let name = word.name();
     let home = match word {
@@ -69,6 +71,7 @@ pub(super) fn where_it_goes(f: &mut fmt::Formatter<'_>, word: Word, place: Place
     }
 }
 
+#[inline]
 fn choices(f: &mut fmt::Formatter<'_>, place: Place) -> fmt::Result {
     let words = Word::all().filter(|word| place.admits(*word)).map(Word::name);
     let names = (place == Place::Table).then_some("kind").into_iter().chain(words);

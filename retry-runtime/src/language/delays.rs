@@ -11,12 +11,14 @@ pub(super) struct Collector {
 
 #[cfg(feature = "std")]
 impl Collector {
+    #[inline]
     pub(super) fn push(&mut self, value: Value<'_>) -> Result<(), PolicyError> {
         crate::policy::rules::delay_count(self.delays.len() + 1)?;
         self.delays.push(value.duration("delays")?);
         Ok(())
     }
 
+    #[inline]
     pub(super) fn finish(self) -> DelayList {
         DelayList::Shared(self.delays.into())
     }
@@ -24,10 +26,12 @@ impl Collector {
 
 #[cfg(not(feature = "std"))]
 impl Collector {
+    #[inline]
     pub(super) fn push(&mut self, _: Value<'_>) -> Result<(), PolicyError> {
         Err(PolicyError::phrase("delays", "can be read from data only with the `std` feature"))
     }
 
+    #[inline]
     pub(super) fn finish(self) -> DelayList {
         DelayList::Static(&[])
     }

@@ -10,6 +10,7 @@ use crate::{Jitter, Policy};
 /// Writes text that parses back to an equal policy. Defaults are spelled out, so that the text
 /// means the same to a reader who does not know them.
 impl fmt::Display for Policy {
+    #[inline]
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         open_schedule(f, &self.schedule)?;
         match self.jitter {
@@ -43,6 +44,7 @@ impl fmt::Display for Policy {
 }
 
 /// All but the jitter and the closing parenthesis.
+#[inline]
 fn open_schedule(f: &mut fmt::Formatter<'_>, schedule: &Schedule) -> fmt::Result {
     let initial = DurationText(schedule.bounds().initial);
     let max = DurationText(schedule.bounds().max);

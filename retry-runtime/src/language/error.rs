@@ -47,6 +47,7 @@ pub(super) enum Cause {
 impl PolicyError {
     /// The field at fault, or the unknown name as it was written. `None` if the fault lies between
     /// fields.
+    #[inline]
     pub fn field(&self) -> Option<&str> {
         match (&self.cause, self.field) {
             (Cause::Unknown { written, .. }, None) => Some(written.as_str()),
@@ -55,6 +56,7 @@ impl PolicyError {
     }
 
     /// The line and column in the policy's text, both from 1, if it came from text.
+    #[inline]
     pub fn position(&self) -> Option<(usize, usize)> {
         self.position
     }
@@ -67,6 +69,7 @@ impl PolicyError {
 
     /// The word that an unknown or misplaced name probably stands for.
     #[doc(hidden)]
+    #[inline]
     pub fn meant(&self) -> Option<Word> {
         match self.cause {
             Cause::Unknown { meant: [word, _], .. } => word,
@@ -92,11 +95,13 @@ impl PolicyError {
     }
 
     #[cfg(feature = "serde")]
+    #[inline]
     pub(super) fn in_field(self, field: &'static str) -> Self {
         Self { field: self.field.or(Some(field)), ..self }
     }
 
     /// Places the error where `before`, the text so far, ends.
+    #[inline]
     pub(super) fn after(self, before: &str) -> Self {
         let line = before.matches('\n').count() + 1;
         let on_line = before.chars().rev().take_while(|&c| c != '\n' && c != '\u{feff}');
@@ -105,12 +110,14 @@ impl PolicyError {
 }
 
 impl From<Violation> for PolicyError {
+    #[inline]
     fn from(violation: Violation) -> Self {
         Self::new(violation.field, Cause::Stated(violation.message))
     }
 }
 
 impl fmt::Display for PolicyError {
+    #[inline]
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let field = self.field.unwrap_or_default();
         match self.cause {
@@ -141,6 +148,7 @@ impl fmt::Display for PolicyError {
 
 /// Shows the message, because `unwrap` and `main` print errors this way.
 impl fmt::Debug for PolicyError {
+    #[inline]
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "PolicyError({self})")
     }
@@ -156,6 +164,7 @@ pub(super) struct Excerpt {
 }
 
 impl Excerpt {
+    #[inline]
     pub(super) fn of(text: &str) -> Self {
         let mut excerpt = Self { bytes: [0; 48], len: 0 };
         for c in text.chars() {
@@ -167,6 +176,7 @@ impl Excerpt {
         excerpt
     }
 
+    #[inline]
     fn as_str(&self) -> &str {
         core::str::from_utf8(&self.bytes[..self.len]).unwrap_or_default()
     }

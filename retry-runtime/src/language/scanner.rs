@@ -22,6 +22,7 @@ pub(super) struct Token<'a> {
 }
 
 impl<'a> Scanner<'a> {
+    #[inline]
     pub(super) fn new(text: &'a str) -> Result<Self, PolicyError> {
         check_length(text)?;
         let text = text.trim_end();
@@ -36,23 +37,28 @@ impl<'a> Scanner<'a> {
         })
     }
 
+    #[inline]
     pub(super) fn offset(&self) -> usize {
         self.text.len() - self.rest.len()
     }
 
+    #[inline]
     pub(super) fn locate(&self, error: PolicyError, offset: usize) -> PolicyError {
         error.after(&self.text[..offset])
     }
 
     /// An error at the next character.
+    #[inline]
     pub(super) fn refuse(&self, error: PolicyError) -> PolicyError {
         self.locate(error, self.text.len() - self.rest.trim_start().len())
     }
 
+    #[inline]
     pub(super) fn peek(&self) -> Option<char> {
         self.rest.trim_start().chars().next()
     }
 
+    #[inline]
     pub(super) fn eat(&mut self, expected: char) -> bool {
         let rest = self.rest.trim_start().strip_prefix(expected);
         self.rest = rest.unwrap_or(self.rest);
@@ -61,12 +67,14 @@ impl<'a> Scanner<'a> {
 
     /// Takes what stands between two items: a comma or a line break. Whenever it finds one it moves
     /// on, so a list ends even if an item takes nothing.
+    #[inline]
     pub(super) fn eat_separator(&mut self) -> bool {
         let space = &self.rest[..self.rest.len() - self.rest.trim_start().len()];
         self.rest = &self.rest[space.len()..];
         self.eat(',') || space.contains(['\n', '\r'])
     }
 
+    #[inline]
     pub(super) fn name(&mut self) -> Option<Token<'a>> {
         let rest = self.rest.trim_start();
         if !rest.starts_with(char::is_alphabetic) {
@@ -78,6 +86,7 @@ impl<'a> Scanner<'a> {
     }
 
     /// Takes `name =`, if that comes next.
+    #[inline]
     pub(super) fn assignment(&mut self) -> Option<Token<'a>> {
         let mut ahead = *self;
         let name = ahead.name().filter(|_| ahead.eat('='))?;
@@ -86,6 +95,7 @@ impl<'a> Scanner<'a> {
     }
 
     /// The value of the field called `name`, which may be empty.
+    #[inline]
     pub(super) fn value(&mut self, name: &'static str) -> Result<Token<'a>, PolicyError> {
         // A value may begin on the next line, unless that line is the next item.
         let mut ahead = *self;
@@ -106,6 +116,7 @@ impl<'a> Scanner<'a> {
         Ok(Token { text, is_quoted: true, ..self.take(text.len() + 2) })
     }
 
+    #[inline]
     fn take(&mut self, len: usize) -> Token<'a> {
         let offset = self.offset();
         let (text, rest) = self.rest.split_at(len);
@@ -114,6 +125,7 @@ impl<'a> Scanner<'a> {
     }
 }
 
+#[inline]
 pub(super) fn check_length(text: &str) -> Result<(), PolicyError> {
     if text.len() > LONGEST_TEXT {
         return Err(PolicyError::syntax("the text is longer than a policy's limit of 64 KiB"));
@@ -121,6 +133,7 @@ pub(super) fn check_length(text: &str) -> Result<(), PolicyError> {
     Ok(())
 }
 
+#[inline]
 fn unquoted_len(text: &str) -> usize {
     let bytes = text.as_bytes();
     let is_digit = |index: usize| bytes.get(index).is_some_and(u8::is_ascii_digit);

@@ -32,6 +32,7 @@ const FOREIGN_NAMES: &[(&str, &[&str])] = &[
 const LONGEST_TYPO: usize = 24;
 
 /// Up to two words that `written` may stand for, best of all ones that fit `place`.
+#[inline]
 pub(super) fn suggest(written: &str, place: Place) -> [Option<Word>; 2] {
     let mut foreign = FOREIGN_NAMES
         .iter()
@@ -44,6 +45,7 @@ pub(super) fn suggest(written: &str, place: Place) -> [Option<Word>; 2] {
     }
 }
 
+#[inline]
 fn closest(written: &str, place: Place) -> Option<Word> {
     Word::all()
         .filter_map(|word| Some((edit_distance(written, word.name())?, word)))
@@ -53,10 +55,12 @@ fn closest(written: &str, place: Place) -> Option<Word> {
 }
 
 /// Whether two names differ only in letter case and separators.
+#[inline]
 pub(super) fn same_letters(a: &str, b: &str) -> bool {
     letters(a).eq(letters(b))
 }
 
+#[inline]
 fn letters(name: &str) -> impl Iterator<Item = char> {
     name.chars()
         .filter(|c| !matches!(c, '_' | '-' | '\u{feff}') && !c.is_whitespace())
@@ -64,6 +68,7 @@ fn letters(name: &str) -> impl Iterator<Item = char> {
 }
 
 /// Insertions, deletions, replacements and swaps of neighbours. Hand-written to need no allocator.
+#[inline]
 fn edit_distance(written: &str, known: &str) -> Option<usize> {
     let (a, a_len) = spell(written)?;
     let (b, b_len) = spell(known)?;
@@ -83,6 +88,7 @@ fn edit_distance(written: &str, known: &str) -> Option<usize> {
     Some(table[a_len][b_len])
 }
 
+#[inline]
 fn spell(name: &str) -> Option<([char; LONGEST_TYPO], usize)> {
     let mut spelled = ['\0'; LONGEST_TYPO];
     let mut len = 0;

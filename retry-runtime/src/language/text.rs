@@ -23,6 +23,7 @@ use crate::policy::schedule::DelayList;
 impl FromStr for Policy {
     type Err = PolicyError;
 
+    #[inline]
     fn from_str(text: &str) -> Result<Self, PolicyError> {
         let mut parser = Parser { scanner: Scanner::new(text)?, draft: Draft::default() };
         parser.list(None, Parser::item)?;
@@ -32,6 +33,7 @@ impl FromStr for Policy {
 
 /// Reads `"100ms, 1s"`: how a list arrives from an environment variable.
 #[cfg(feature = "serde")]
+#[inline]
 pub(super) fn parse_delays(text: &str) -> Result<DelayList, PolicyError> {
     let mut parser = Parser { scanner: Scanner::new(text)?, draft: Draft::default() };
     let close = parser.scanner.eat('[').then_some(']');
@@ -76,6 +78,7 @@ impl Parser<'_> {
         Ok(())
     }
 
+    #[inline]
     fn item(&mut self) -> Result<(), PolicyError> {
         let Some(name) = self.scanner.name() else {
             let message =
@@ -93,6 +96,7 @@ impl Parser<'_> {
         }
     }
 
+    #[inline]
     fn schedule(&mut self, kind: Kind, name: Token<'_>) -> Result<(), PolicyError> {
         let set = self.draft.set_schedule(kind, name.offset);
         self.at(name, set)?;
@@ -111,6 +115,7 @@ impl Parser<'_> {
         self.at(name, set)
     }
 
+    #[inline]
     fn argument(&mut self, kind: Kind) -> Result<(), PolicyError> {
         if let Some(name) = self.scanner.assignment() {
             let field = self.at(name, kind.argument(name.text, Dialect::Data))?;
@@ -131,6 +136,7 @@ impl Parser<'_> {
         Err(self.scanner.refuse(error))
     }
 
+    #[inline]
     fn value(&mut self, field: Field, name_offset: usize) -> Result<(), PolicyError> {
         let token = self.scanner.value(field.name())?;
         if self.scanner.peek() == Some('=') {
@@ -146,6 +152,7 @@ impl Parser<'_> {
         set.map_err(|error| self.scanner.locate(error, name_offset))
     }
 
+    #[inline]
     fn delays(&mut self, close: Option<char>) -> Result<DelayList, PolicyError> {
         let mut delays = super::delays::Collector::default();
         self.list(close, |parser| {

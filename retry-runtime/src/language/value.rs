@@ -44,6 +44,7 @@ pub enum Setting {
 
 impl Value<'_> {
     /// Reads this as the value of `field`.
+    #[inline]
     pub fn setting(self, field: Field) -> Result<Setting, PolicyError> {
         let name = field.name();
         let takes = |phrase| match self {
@@ -88,6 +89,7 @@ impl Value<'_> {
     }
 
     /// Reads this as a duration for the option called `name`.
+    #[inline]
     pub fn duration(self, name: &'static str) -> Result<Duration, PolicyError> {
         let duration = match (self, self.float()) {
             (_, Some(0.0)) => Ok(Duration::ZERO),
@@ -100,10 +102,12 @@ impl Value<'_> {
     }
 
     /// Whether this is how a file or a variable says "not set".
+    #[inline]
     pub(super) fn is_blank(self) -> bool {
         self.is_word("") || self.is_word("null")
     }
 
+    #[inline]
     fn jitter(self) -> Result<Jitter, PolicyError> {
         let named = [("none", Jitter::None), ("full", Jitter::Full), ("equal", Jitter::Equal)];
         let jitter = match (named.iter().find(|(name, _)| self.is_word(name)), self.float(), self) {
@@ -125,6 +129,7 @@ impl Value<'_> {
         Ok(jitter)
     }
 
+    #[inline]
     fn float(self) -> Option<f64> {
         match self {
             Self::Text(text) => number(text),
@@ -134,6 +139,7 @@ impl Value<'_> {
         }
     }
 
+    #[inline]
     fn integer(self) -> Option<i128> {
         let exact = match self {
             Self::Integer(integer) => Some(integer),
@@ -147,6 +153,7 @@ impl Value<'_> {
         })
     }
 
+    #[inline]
     fn flag(self) -> Option<bool> {
         let among = |words: [&str; 4]| words.iter().any(|word| self.is_word(word));
         match self {
@@ -157,6 +164,7 @@ impl Value<'_> {
         }
     }
 
+    #[inline]
     fn is_word(self, word: &str) -> bool {
         matches!(self, Self::Text(text) if text.trim().eq_ignore_ascii_case(word))
     }
@@ -177,6 +185,7 @@ fn number<T: FromStr>(text: &str) -> Option<T> {
     core::str::from_utf8(&digits[..len]).ok()?.parse().ok()
 }
 
+#[inline]
 fn has_comma_in_number(text: &str) -> bool {
     text.as_bytes().windows(3).any(|bytes| matches!(bytes, [b'0'..=b'9', b',', b'0'..=b'9']))
 }

@@ -97,12 +97,14 @@ impl Kind {
     }
 
     /// The argument called `written`.
+    #[inline]
     pub fn argument(self, written: &str, dialect: Dialect) -> Result<Field, PolicyError> {
         let arguments = self.arguments().iter().copied();
         Place::Arguments(self, dialect).find(written, arguments, Field::name)
     }
 
     #[cfg(feature = "serde")]
+    #[inline]
     pub(super) fn find(written: &str) -> Result<Self, PolicyError> {
         let kind = Place::KindValue.find(written, Self::ALL.iter().copied(), Self::name);
         kind.map_err(|error| error.in_field("kind"))
@@ -115,12 +117,14 @@ impl Field {
         [Self::MaxAttempts, Self::MaxRetries, Self::MaxElapsed, Self::Deadline];
 
     /// The first schedule that takes this as an argument, unless it is an option.
+    #[inline]
     pub fn schedule(self) -> Option<Kind> {
         Kind::ALL.iter().copied().find(|kind| kind.arguments().contains(&self))
     }
 
     /// The key of a flat table called `written`. `None` is `kind`.
     #[cfg(feature = "serde")]
+    #[inline]
     pub(super) fn key(written: &str) -> Result<Option<Self>, PolicyError> {
         let keys = Self::ALL.iter().copied().map(Some).chain([None]);
         Place::Table.find(written, keys, |key| key.map_or("kind", Self::name))
@@ -149,12 +153,14 @@ pub enum Word {
 
 impl Word {
     /// The top-level option called `written`.
+    #[inline]
     pub fn option(written: &str, dialect: Dialect) -> Result<Self, PolicyError> {
         let place = Place::Options(dialect);
         place.find(written, Self::all().filter(|word| place.admits(*word)), Self::name)
     }
 
     /// Whether `written` is a word of the language, in any place.
+    #[inline]
     pub fn is_known(written: &str) -> bool {
         Self::all().any(|word| word.name() == written)
     }
@@ -169,6 +175,7 @@ impl Word {
     }
 
     /// Walks the three lists by index, which compiles to far less than a chain of iterators.
+    #[inline]
     pub(super) fn all() -> impl Iterator<Item = Self> + Clone {
         const FIELDS: usize = Kind::ALL.len();
         const CONTROLS: usize = FIELDS + Field::ALL.len();
@@ -191,6 +198,7 @@ pub(super) enum Place {
 }
 
 impl Place {
+    #[inline]
     pub(super) fn admits(self, word: Word) -> bool {
         match (self, word) {
             (Self::Options(_), Word::Field(field)) => field.schedule().is_none(),
@@ -202,6 +210,7 @@ impl Place {
         }
     }
 
+    #[inline]
     pub(super) fn dialect(self) -> Dialect {
         match self {
             Self::Options(dialect) | Self::Arguments(_, dialect) => dialect,

@@ -24,6 +24,8 @@ impl Errors {
 
 impl ToTokens for Errors {
     fn to_tokens(&self, tokens: &mut TokenStream) {
-        tokens.extend(self.0.iter().map(Error::to_compile_error));
+        for error in &self.0 {
+            tokens.extend(error.to_compile_error());
+        }
     }
 }

@@ -32,51 +32,52 @@ impl Captures {
     pub(super) fn new(function: &mut Function, options: &Options) -> Self {
         let is_async = function.site.is_async;
         let in_body = mentions(function.site.body.stream());
-        let in_hooks: Vec<_> = [&options.on_retry, &options.recover, &options.sleep]
-            .into_iter()
-            .flat_map(|callback| match callback {
-                Some(Callback::Async { body, .. }) => mentions(body.clone()),
-                _ => Vec::new(),
+        let mut in_hooks = Vec::new();
+        for hook in [&options.on_retry, &options.recover, &options.sleep] {
+            if let Some(Callback::Async { body, .. }) = hook {
+                in_hooks.append(&mut mentions(body.clone()));
+            }
+        }
+        let is_mutated = |binding: &Binding, uses: &[Mention], cloned: &[Ident]| {
+            uses.iter().any(|mention| {
+                mention.is_of(&binding.name)
+                    && treatment(binding, mention, cloned, is_async)
+                        .is_some_and(|treatment| needs_mut(binding, treatment, is_async))
             })
-            .collect();
-        let bindings = function.declare(|binding| {
-            let in_body = in_body.iter().map(|mention| (mention, options.clone.as_slice()));
-            let uses = in_body.chain(in_hooks.iter().map(|mention| (mention, [].as_slice())));
-            uses.filter(|(mention, _)| mention.is_of(&binding.name))
-                .filter_map(|(mention, cloned)| treatment(binding, mention, cloned, is_async))
-                .any(|treatment| needs_mut(binding, treatment, is_async))
+        };
+        let bindings = function.declare(&|binding| {
+            is_mutated(binding, &in_body, &options.clone) || is_mutated(binding, &in_hooks, &[])
         });
         Self { bindings, is_async, in_body }
     }
 
     /// Rebinds, once, what has to be mutable and could not be declared so.
     pub(super) fn make_mutable(&self) -> TokenStream {
-        let rebind = |binding: &Binding| {
+        let mut code = TokenStream::new();
+        for binding in self.bindings.iter().filter(|binding| self.is_rebound(binding)) {
             let name = &binding.name;
-            [code!(let mut #name = #name;), code!(let _ = &mut #name;)]
-                .map(|statement| conditional(binding, &statement))
-        };
-        self.bindings.iter().filter(|binding| self.is_rebound(binding)).flat_map(rebind).collect()
+            code.extend(conditional(binding, &code!(let mut #name = #name;)));
+            code.extend(conditional(binding, &code!(let _ = &mut #name;)));
+        }
+        code
     }
 
     /// Moves each `cloned` argument in a branch that is never taken. The user's body consumes it, and
     /// without this clippy would tell them to take it by reference.
     pub(super) fn feign_moves(&self, cloned: &[Ident]) -> TokenStream {
-        let moved =
-            self.bindings.iter().filter(|binding| !self.is_async && cloned.contains(&binding.name));
-        let feign = |binding: &Binding| {
-            let name = &binding.name;
-            conditional(
-                binding,
-                &code! {
+        let mut code = TokenStream::new();
+        for binding @ Binding { name, .. } in &self.bindings {
+            if !self.is_async && cloned.contains(name) {
+                let feigned = code! {
                     let () = if let ::core::option::Option::Some(__never) = ::core::option::Option::None::<::core::convert::Infallible> {
                         let __moved = #name;
                         match __never {}
                     };
-                },
-            )
-        };
-        moved.map(feign).collect()
+                };
+                code.extend(conditional(binding, &feigned));
+            }
+        }
+        code
     }
 
     fn is_rebound(&self, binding: &Binding) -> bool {
@@ -87,7 +88,7 @@ impl Captures {
     /// The statements to put before `block`, which makes the `uses`, and `block` as it must then be.
     pub(super) fn prepare(
         &self,
-        block: &impl ToTokens,
+        block: &dyn ToTokens,
         uses: &[Mention],
         cloned: &[Ident],
     ) -> (TokenStream, TokenStream) {
@@ -107,7 +108,9 @@ impl Captures {
                     Some(Treatment::Claim) if !is_stuck => vec![claim(binding)],
                     _ => continue,
                 };
-                prelude.extend(statements.iter().map(|statement| conditional(binding, statement)));
+                for statement in &statements {
+                    prelude.extend(conditional(binding, statement));
+                }
             }
         }
         (prelude, block)

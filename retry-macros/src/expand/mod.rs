@@ -49,13 +49,13 @@ pub(crate) fn function(mut function: Function, options: &Options) -> TokenStream
         captures,
         function: &function,
     };
-    let setup = [expansion.type_witness().unwrap_or_default(), expansion.evaluate_once()];
+    let (witness, once) = (expansion.type_witness(), expansion.evaluate_once());
     let call = expansion.call();
     // A returned future may have to outlive `self`, so what is read once is read outside it.
     if function.site.is_returned_future() {
-        function.rebuild(&code!(#(#setup)*), call)
+        function.rebuild(&code!(#witness #once), call)
     } else {
-        function.rebuild(&TokenStream::new(), code!(#(#setup)* #call))
+        function.rebuild(&TokenStream::new(), code!(#witness #once #call))
     }
 }
 
@@ -158,6 +158,6 @@ fn at(span: Span, tokens: &TokenStream) -> TokenStream {
 }
 
 /// A user's block as the last expression of one of ours, without an `unused_braces` warning.
-fn tail(block: &impl ToTokens) -> TokenStream {
+fn tail(block: &dyn ToTokens) -> TokenStream {
     code!(match () { () => #block })
 }

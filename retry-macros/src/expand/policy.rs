@@ -13,40 +13,32 @@ impl Expansion<'_> {
     /// Starts a policy that is only known at run time, and reads the limits that are no literals.
     pub(super) fn evaluate_once(&self) -> TokenStream {
         let Self { options, krate, .. } = self;
-        let limits = options.limits.iter().map(|(field, given)| (field.name(), Some(given)));
-        let controls = [
-            ("timeout", options.timeout.as_ref()),
-            ("max_retry_after", options.max_retry_after.as_ref()),
-        ];
-        let values = limits.chain(controls).filter_map(|(name, given)| {
-            let expr = &given.filter(|given| !given.is_literal())?.expr;
-            let ty = match name {
-                "max_attempts" | "max_retries" => code!(::core::primitive::u32),
-                "seed" => code!(::core::primitive::u64),
-                _ => code!(::core::time::Duration),
-            };
-            let local = local(name);
-            Some(code!(let #local: #ty = #expr;))
-        });
+        let mut code = TokenStream::new();
+        for (field, given) in &options.limits {
+            code.extend(declare(field.name(), given));
+        }
+        if let Some(timeout) = &options.timeout {
+            code.extend(declare(Control::Timeout.name(), timeout));
+        }
+        if let Some(max) = &options.max_retry_after {
+            code.extend(declare(Control::MaxRetryAfter.name(), max));
+        }
         let execution = match (&options.policy, self.limit(Field::Seed)) {
-            _ if self.is_deferred() => None,
+            _ if self.is_deferred() => return code,
             (Some(policy), _) => {
                 let krate = at(policy.span(), krate);
-                Some(code_at!(policy.span()=> #krate::BackOff::start(&(#policy))))
+                code_at!(policy.span()=> #krate::BackOff::start(&(#policy)))
             }
             (None, Some(seed)) => {
                 let plan = self.plan();
-                Some(
-                    code!(#krate::BackOff::start(&::core::clone::Clone::clone(&(#plan).policy).seed(#seed))),
-                )
+                code!(#krate::BackOff::start(&::core::clone::Clone::clone(&(#plan).policy).seed(#seed)))
             }
             (None, None) => {
                 let plan = self.plan();
-                Some(code!(#krate::BackOff::start(&(#plan).policy)))
+                code!(#krate::BackOff::start(&(#plan).policy))
             }
         };
-        let execution = execution.into_iter();
-        code!(#(#values)* #(let mut __execution = #execution;)*)
+        code!(#code let mut __execution = #execution;)
     }
 
     /// Declares `__retrier`. A deadline runs from here.
@@ -81,21 +73,20 @@ impl Expansion<'_> {
 
     /// Calls that set the counts and `max_elapsed`: those that are `in_constant`, or else the rest.
     /// Literals go into the written schedule's constant, where they cost no code.
-    pub(super) fn limit_setters(&self, in_constant: bool) -> Vec<TokenStream> {
-        let is_constant = |is_literal| is_literal && self.options.policy.is_none();
-        let written = [Field::MaxAttempts, Field::MaxRetries, Field::MaxElapsed]
-            .into_iter()
-            .filter_map(|field| {
-                let given = self
-                    .options
-                    .limit(field)
-                    .filter(|given| is_constant(given.is_literal()) == in_constant)?;
-                let (setter, value) =
-                    (Ident::new(field.name(), Span::mixed_site()), value(field.name(), given));
-                Some(code!(.#setter(#value)))
-            });
-        let default = self.options.draft.default_max_attempts().filter(|_| in_constant);
-        written.chain(default.map(|count| code!(.max_attempts(#count)))).collect()
+    pub(super) fn limit_setters(&self, in_constant: bool) -> TokenStream {
+        let mut setters = TokenStream::new();
+        for field in [Field::MaxAttempts, Field::MaxRetries, Field::MaxElapsed] {
+            let Some(given) = self.options.limit(field) else { continue };
+            if in_constant == (given.is_literal() && self.options.policy.is_none()) {
+                let setter = Ident::new(field.name(), Span::mixed_site());
+                let value = value(field.name(), given);
+                setters.extend(code!(.#setter(#value)));
+            }
+        }
+        if let Some(count) = self.options.draft.default_max_attempts().filter(|_| in_constant) {
+            setters.extend(code!(.max_attempts(#count)));
+        }
+        setters
     }
 
     fn limit(&self, field: Field) -> Option<TokenStream> {
@@ -114,6 +105,18 @@ impl Expansion<'_> {
         let timeout = value(Control::Timeout.name(), self.options.timeout.as_ref()?);
         Some(if self.is_deferred() { timeout } else { code!(__retrier.attempt_limit(#timeout)) })
     }
+}
+
+/// Reads a value into its local, unless it is a literal.
+fn declare(name: &str, given: &Given) -> TokenStream {
+    let ty = match name {
+        _ if given.is_literal() => return TokenStream::new(),
+        "max_attempts" | "max_retries" => code!(::core::primitive::u32),
+        "seed" => code!(::core::primitive::u64),
+        _ => code!(::core::time::Duration),
+    };
+    let (local, expr) = (local(name), &given.expr);
+    code!(let #local: #ty = #expr;)
 }
 
 /// A literal stands where it is used, so that a future has no need to store it.

@@ -67,19 +67,15 @@ impl Expansion<'_> {
         let Some(first) = self.first_error_condition() else {
             return code!(#private::Verdict::Failed);
         };
-        let tests = [
-            options.on.as_ref().map(|on| code!(match __error { #on => true, _ => false })),
-            options
-                .except
-                .as_ref()
-                .map(|except| code!(match __error { #except => false, _ => true })),
-            options.when.as_ref().map(|when| self.test(when, &code!(__error))),
-        ];
-        let tests = tests.iter().flatten();
+        let on = options.on.as_ref().map(|on| code!(&& match __error { #on => true, _ => false }));
+        let except = (options.except.as_ref())
+            .map(|except| code!(&& match __error { #except => false, _ => true }));
+        let when = options.when.as_ref().map(|when| self.test(when, &code!(__error)));
+        let when = when.map(|holds| code!(&& #holds));
         let error = self.fallible(first, &code!(error(&__outcome)));
         code! {
             match #error {
-                ::core::option::Option::Some(__error) if !(true #(&& #tests)*) => #private::Verdict::NotRetryable,
+                ::core::option::Option::Some(__error) if !(true #on #except #when) => #private::Verdict::NotRetryable,
                 _ => #private::Verdict::Failed,
             }
         }

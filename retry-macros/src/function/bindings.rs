@@ -1,7 +1,7 @@
 //! The variables that an attempt can capture: `self`, the arguments, and the locals declared before
 //! a returned async block.
 
-use proc_macro2::{Ident, TokenTree};
+use proc_macro2::Ident;
 use quote::ToTokens;
 use syn::parse::Parser;
 use syn::{
@@ -45,7 +45,7 @@ pub(crate) enum Holding {
 pub(super) fn declare(
     signature: &mut Signature,
     site: &mut Site,
-    needs_mut: impl Fn(&Binding) -> bool,
+    needs_mut: &dyn Fn(&Binding) -> bool,
 ) -> Vec<Binding> {
     let mut scope =
         Scope { bindings: Vec::new(), hidden: Vec::new(), moved: Vec::new(), needs_mut };
@@ -61,9 +61,8 @@ pub(super) fn declare(
             for statement in statements.iter_mut().rev() {
                 scope.statement(statement, signature);
             }
-            let tokens: Vec<TokenTree> =
-                statements.iter().flat_map(ToTokens::to_token_stream).collect();
-            preamble.splice(..end, tokens);
+            let rest = preamble.split_off(end);
+            *preamble = code!(#(#statements)* #(#rest)*).into_iter().collect();
         }
     }
     for input in &mut signature.inputs {
@@ -75,15 +74,15 @@ pub(super) fn declare(
     scope.bindings
 }
 
-struct Scope<F> {
+struct Scope<'a> {
     bindings: Vec<Binding>,
     /// Names taken by the `let`s seen so far.
     hidden: Vec<Ident>,
     moved: Vec<super::Mention>,
-    needs_mut: F,
+    needs_mut: &'a dyn Fn(&Binding) -> bool,
 }
 
-impl<F: Fn(&Binding) -> bool> Scope<F> {
+impl Scope<'_> {
     fn statement(&mut self, statement: &mut Stmt, signature: &Signature) {
         if let Stmt::Local(local) = statement {
             let known = self.bindings.len();

@@ -67,14 +67,14 @@ impl Function {
 
     /// `self` and every name that the parameters bind.
     pub(crate) fn argument_names(&self) -> Vec<Ident> {
-        bindings::declare(&mut self.signature.clone(), &mut self.site.clone(), |_| false)
+        bindings::declare(&mut self.signature.clone(), &mut self.site.clone(), &|_| false)
             .into_iter()
             .map(|binding| binding.name)
             .collect()
     }
 
     /// The variables that an attempt can capture. Those that `needs_mut` picks are made mutable.
-    pub(crate) fn declare(&mut self, needs_mut: impl Fn(&Binding) -> bool) -> Vec<Binding> {
+    pub(crate) fn declare(&mut self, needs_mut: &dyn Fn(&Binding) -> bool) -> Vec<Binding> {
         bindings::declare(&mut self.signature, &mut self.site, needs_mut)
     }
 

@@ -76,11 +76,12 @@ impl Site {
     }
 
     /// The function's body, with `statements` at the site.
-    pub(super) fn replace(self, statements: TokenStream) -> Group {
-        self.frames.into_iter().rfold(regroup(&self.body, statements), |inner, frame| {
-            let tokens = frame.before.into_iter().chain([inner.into()]).chain(frame.after);
-            regroup(&frame.group, tokens.collect())
-        })
+    pub(super) fn replace(&self, statements: TokenStream) -> Group {
+        let mut inner = regroup(&self.body, statements);
+        for Frame { group, before, after } in self.frames.iter().rev() {
+            inner = regroup(group, code!(#(#before)* #inner #(#after)*));
+        }
+        inner
     }
 
     fn enter(&mut self, mut tokens: Vec<TokenTree>, index: usize) -> bool {

@@ -35,18 +35,18 @@ impl Given {
         // A constant is in upper case, so anything else was meant as `full` or `equal`.
         match word.filter(|word| word.contains(char::is_lowercase)) {
             Some(word) => Self::new(expr, read(Value::Text(&word))),
-            None => Self::read(expr, takes_text, read),
+            None => Self::read(expr, takes_text, &read),
         }
     }
 
     pub(super) fn duration(name: &'static str, expr: Expr) -> Result<Self> {
-        Self::read(expr, true, |value| value.duration(name).map(Setting::Duration))
+        Self::read(expr, true, &|value| value.duration(name).map(Setting::Duration))
     }
 
     fn read(
         expr: Expr,
         takes_text: bool,
-        read: impl Fn(Value<'_>) -> std::result::Result<Setting, PolicyError>,
+        read: &dyn Fn(Value<'_>) -> std::result::Result<Setting, PolicyError>,
     ) -> Result<Self> {
         let (is_negative, operand) = match ungroup(&expr) {
             Expr::Unary(ExprUnary { op: UnOp::Neg(_), expr, .. }) => (true, ungroup(expr)),

@@ -11,6 +11,8 @@ use anyhow::{Context, Result};
 use crate::measure::{children_cpu_seconds, median, output};
 
 const FUNCTIONS: usize = 300;
+/// A library adds about as much time as a busy moment does, so it takes many builds to see it.
+const ROUNDS: usize = 11;
 
 struct Library {
     name: &'static str,
@@ -120,45 +122,42 @@ impl Application {
     }
 }
 
-/// The median of `rounds` measurements of each application, which take turns.
-fn measure_each(
+/// The medians of `rounds` measurements of each application, which take turns.
+fn measure_each<const N: usize>(
     applications: &[Application],
     rounds: usize,
-    time: impl Fn(&Application, &Library) -> Result<f64>,
-) -> Result<Vec<f64>> {
+    measure: impl Fn(&Application, &Library) -> Result<[f64; N]>,
+) -> Result<[Vec<f64>; N]> {
     let mut samples = vec![Vec::new(); applications.len()];
     for _ in 0..rounds {
         for ((application, library), samples) in
             applications.iter().zip(&LIBRARIES).zip(&mut samples)
         {
-            samples.push(time(application, library)?);
+            samples.push(measure(application, library)?);
         }
     }
-    Ok(samples.into_iter().map(median).collect())
+    Ok(std::array::from_fn(|figure| {
+        samples.iter().map(|all| median(all.iter().map(|one| one[figure]).collect())).collect()
+    }))
 }
 
 pub fn report() -> Result<()> {
     let root = tempfile::tempdir()?;
     let applications = LIBRARIES.iter().map(|library| Application::new(root.path(), library));
     let applications = applications.collect::<Result<Vec<_>>>()?;
-    let clean = measure_each(&applications, 5, |application, _| {
-        application.cargo(&["clean"])?;
-        application.cargo(&["build"])
-    })?;
-    let clean_cpu = measure_each(&applications, 3, |application, _| {
+    let [clean, clean_cpu] = measure_each(&applications, ROUNDS, |application, _| {
         application.cargo(&["clean"])?;
         let before = children_cpu_seconds()?;
-        application.cargo(&["build"])?;
-        Ok(children_cpu_seconds()? - before)
+        Ok([application.cargo(&["build"])?, children_cpu_seconds()? - before])
     })?;
-    let debug = measure_each(&applications, 5, |application, library| {
+    let [debug] = measure_each(&applications, ROUNDS, |application, library| {
         application.write(library, FUNCTIONS)?;
-        application.cargo(&["build"])
+        Ok([application.cargo(&["build"])?])
     })?;
-    let size = measure_each(&applications, 1, |application, library| {
+    let [size] = measure_each(&applications, 1, |application, library| {
         let growth = application.code_size(library, FUNCTIONS)?
             - application.code_size(library, FUNCTIONS / 3)?;
-        Ok(growth / (FUNCTIONS - FUNCTIONS / 3) as f64)
+        Ok([growth / (FUNCTIONS - FUNCTIONS / 3) as f64])
     })?;
 
     println!(

@@ -9,9 +9,11 @@ mod subjects;
 
 mod budget;
 mod builds;
+mod callgrind;
 mod crowd;
 mod measure;
 mod retries;
+mod shapes;
 mod success;
 mod supervisor;
 
@@ -22,8 +24,9 @@ type Report = fn() -> Result<()>;
 /// Does one measurement in a fresh process, given a subject and a count.
 type Child = fn(&str, u64) -> Result<()>;
 
-const SUITES: [(&str, Report, Option<Child>); 6] = [
+const SUITES: [(&str, Report, Option<Child>); 7] = [
     ("success", success::report, Some(success::child)),
+    ("shapes", shapes::report, Some(shapes::child)),
     ("retries", retries::report, None),
     ("crowd", crowd::report, Some(crowd::child)),
     ("budget", budget::report, None),

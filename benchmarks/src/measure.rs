@@ -16,30 +16,8 @@ pub fn output(command: &mut Command) -> Result<String> {
     Ok(String::from_utf8(output.stdout)?)
 }
 
-fn child_arguments(suite: &str, subject: &str, count: u64) -> [String; 4] {
+pub fn child_arguments(suite: &str, subject: &str, count: u64) -> [String; 4] {
     ["--child", suite, subject, &count.to_string()].map(str::to_owned)
-}
-
-/// The instructions of one repetition: two runs of different length cancel the start-up cost.
-pub fn instructions(suite: &str, subject: &str) -> Result<i64> {
-    const COUNT: u64 = 10_000;
-    let total = |count| -> Result<f64> {
-        let profile = tempfile::NamedTempFile::new()?;
-        output(
-            Command::new("valgrind")
-                .arg("--tool=callgrind")
-                .arg(format!("--callgrind-out-file={}", profile.path().display()))
-                .arg(std::env::current_exe()?)
-                .args(child_arguments(suite, subject, count)),
-        )?;
-        let profile = fs::read_to_string(profile)?;
-        Ok(profile
-            .lines()
-            .find_map(|line| line.strip_prefix("summary: "))
-            .context("no summary")?
-            .parse()?)
-    };
-    Ok(((total(2 * COUNT)? - total(COUNT)?) / COUNT as f64).round() as i64)
 }
 
 /// What one item costs in a large run.

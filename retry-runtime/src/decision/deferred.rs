@@ -99,11 +99,12 @@ impl Memory {
         waited: PackedDuration::new(Duration::ZERO),
     };
 
+    #[inline(always)]
     fn decide(&mut self, plan: &'static Plan, failure: &Failure<'_>) -> Decision {
         let tally = Tally { retries: self.failures, waited: self.waited.get() };
         let execution = LeanExecution::resume(&plan.policy, self.previous.get(), tally);
         let mut retrier = Retrier::resume(execution, tally);
-        let decision = retrier.decide(failure);
+        let decision = retrier.decide_inline(failure);
         *self = Self {
             failures: retrier.failures(),
             previous: PackedDuration::new(retrier.execution.previous()),
@@ -118,7 +119,7 @@ impl Memory {
         verdict: Verdict,
         error: Description<'_>,
     ) -> Option<Duration> {
-        match self.decide(plan, &Failure::new(plan.name, verdict, error)) {
+        match self.decide(plan, &Failure::without_options(plan.name, verdict, error)) {
             Decision::Retry(delay) => Some(delay),
             Decision::Stop(_) => None,
         }

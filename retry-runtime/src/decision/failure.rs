@@ -52,6 +52,11 @@ impl<'a> Failure<'a> {
     /// A failure of the function called `name`.
     #[inline(never)]
     pub fn new(name: &'a str, verdict: Verdict, error: Description<'a>) -> Self {
+        Self::without_options(name, verdict, error)
+    }
+
+    #[inline]
+    pub(super) fn without_options(name: &'a str, verdict: Verdict, error: Description<'a>) -> Self {
         Self {
             name,
             verdict,

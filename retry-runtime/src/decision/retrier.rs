@@ -86,6 +86,14 @@ impl<E: ?Sized> Retrier<E> {
 impl Retrier<dyn BackOffExecution + '_> {
     #[cold]
     pub(crate) fn decide_and_report(&mut self, failure: &Failure<'_>) -> Decision {
+        self.decide_inline(failure)
+    }
+}
+
+impl<E: BackOffExecution + ?Sized> Retrier<E> {
+    /// For a caller that is out of line itself, and knows the policy's type.
+    #[inline(always)]
+    pub(super) fn decide_inline(&mut self, failure: &Failure<'_>) -> Decision {
         self.failures = self.failures.saturating_add(1);
         match self.next_delay(failure) {
             Ok(delay) => {
@@ -97,6 +105,7 @@ impl Retrier<dyn BackOffExecution + '_> {
     }
 
     /// Where several reasons to stop hold, the first below is given.
+    #[inline(always)]
     fn next_delay(&mut self, failure: &Failure<'_>) -> Result<Duration, Reason> {
         if !failure.verdict.is_retryable() {
             return Err(Reason::NotRetryable);

@@ -9,7 +9,7 @@ use rand::{Rng, RngExt, SeedableRng};
 
 use super::limits::{Deadline, Limits, Tally};
 use super::schedule::Schedule;
-use super::{BackOff, BackOffExecution, Policy};
+use super::{BackOff, BackOffExecution, Jitter, Policy};
 use crate::duration::saturating_from_nanos;
 use crate::platform::{Clock, Stopwatch, fresh_seed};
 
@@ -107,6 +107,7 @@ impl Progress {
     pub(super) const START: Self =
         Self { previous: Duration::ZERO, tally: Tally::ZERO, seed: None };
 
+    #[inline]
     fn next(&mut self, policy: &Policy) -> Option<Duration> {
         let mut seed = self.seed;
         let wait = self.advance(policy, &policy.limits, |range| draw(range, &mut seed, policy));
@@ -128,6 +129,8 @@ impl Progress {
         self.previous = policy.schedule.wait(self.tally.retries, self.previous)?;
         let wait = if let Schedule::Decorrelated { .. } = policy.schedule {
             self.previous = pick(bounds.initial..=self.previous);
+            self.previous
+        } else if let Jitter::None = policy.jitter {
             self.previous
         } else {
             pick(policy.jitter.range(self.previous, bounds))

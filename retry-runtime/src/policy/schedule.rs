@@ -57,6 +57,7 @@ impl Schedule {
 
     /// Wait number `index`, from 0, given the one before. For `Decorrelated` it is the top of the
     /// range to draw from.
+    #[inline]
     pub(super) fn wait(&self, index: u32, previous: Duration) -> Option<Duration> {
         let Bounds { initial, max } = self.bounds();
         let wait = match self {

@@ -88,11 +88,12 @@ impl Timeline {
     /// Concurrent waits overlap and end in order, as real ones would, so one call's waits do not
     /// use up another's deadline.
     pub(crate) async fn sleep(self, delay: Duration) {
-        let wait = PendingWait::begin(&self, delay);
+        let wait = &PendingWait::begin(&self, delay);
         let mut last_seen = None;
         let mut idle_polls = 0;
-        poll_fn(|cx| {
-            let mut state = self.state();
+        // It owns the counters, or a future that awaits this would stop being `UnwindSafe`.
+        poll_fn(move |cx| {
+            let mut state = wait.timeline.state();
             let has_yielded = last_seen.is_some();
             let time_moved = last_seen.replace(state.skipped) != Some(state.skipped);
             idle_polls = if time_moved { 0 } else { idle_polls + 1 };

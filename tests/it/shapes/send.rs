@@ -3,7 +3,7 @@
 use std::cell::Cell;
 use std::rc::Rc;
 
-use reattempt::{CancelToken, RetryEvent, retry};
+use reattempt::{CancelToken, FixedBackOff, RetryEvent, retry};
 use tokio::task::yield_now;
 
 use crate::support::run;
@@ -101,4 +101,15 @@ fn errors_that_are_not_send() {
     }
 
     assert_eq!([run(with_path()), run(with_closure())], [Err(Rc::new(3)), Err(Rc::new(3))]);
+}
+
+#[test]
+fn a_future_with_its_own_sleeper_stays_unwind_safe() {
+    #[retry(policy = FixedBackOff::default(), sleep = |_| {}, attempt = n)]
+    async fn panics() -> Option<()> {
+        assert!(n < 2);
+        None
+    }
+
+    assert!(run(futures::FutureExt::catch_unwind(panics())).is_err());
 }

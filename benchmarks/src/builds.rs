@@ -8,6 +8,7 @@ use std::time::Instant;
 
 use anyhow::{Context, Result};
 
+use crate::callgrind::instructions;
 use crate::measure::{children_cpu_seconds, median, output};
 
 const FUNCTIONS: usize = 300;
@@ -66,7 +67,7 @@ impl Application {
         fs::copy(concat!(env!("CARGO_MANIFEST_DIR"), "/Cargo.lock"), folder.join("Cargo.lock"))?;
         let application = Self(folder);
         application.write(library, 1)?;
-        application.cargo(&["fetch"])?;
+        output(&mut application.cargo(&["fetch"]))?;
         Ok(application)
     }
 
@@ -99,26 +100,40 @@ impl Application {
         Ok(fs::write(self.0.join("src/main.rs"), source)?)
     }
 
-    /// Runs cargo, and returns the seconds it took.
-    fn cargo(&self, arguments: &[&str]) -> Result<f64> {
-        let started = Instant::now();
+    fn cargo(&self, arguments: &[&str]) -> Command {
         let mut cargo = Command::new("cargo");
-        output(
-            cargo
-                .args(arguments)
-                .current_dir(&self.0)
-                .env("CARGO_INCREMENTAL", "0")
-                .env_remove("CARGO_TARGET_DIR"),
-        )?;
+        cargo.args(arguments).current_dir(&self.0);
+        cargo.env("CARGO_INCREMENTAL", "0").env_remove("CARGO_TARGET_DIR");
+        cargo
+    }
+
+    /// The seconds that a debug build takes.
+    fn build(&self) -> Result<f64> {
+        let started = Instant::now();
+        output(&mut self.cargo(&["build"]))?;
         Ok(started.elapsed().as_secs_f64())
     }
 
+    /// The instructions that rustc runs for the application itself.
+    fn compiler_instructions(&self) -> Result<f64> {
+        // A relative path, because valgrind splits these options at spaces.
+        let options = "--tool=cachegrind --cache-sim=no --cachegrind-out-file=profile";
+        let mut cargo = self.cargo(&["build"]);
+        output(cargo.env("RUSTC_WORKSPACE_WRAPPER", "valgrind").env("VALGRIND_OPTS", options))?;
+        instructions(&fs::read_to_string(self.0.join("profile"))?)
+    }
+
+    /// Code and data. With several codegen units, each function would be in the binary several times.
     fn code_size(&self, library: &Library, functions: usize) -> Result<f64> {
         self.write(library, functions)?;
-        self.cargo(&["build", "--release"])?;
+        output(&mut self.cargo(&[
+            "build",
+            "--release",
+            "--config=profile.release.codegen-units=1",
+        ]))?;
         let sizes = output(Command::new("size").arg(self.0.join("target/release/app")))?;
-        let text = sizes.lines().nth(1).and_then(|line| line.split_whitespace().next());
-        Ok(text.context("no text size")?.parse()?)
+        let text_and_data = sizes.lines().nth(1).context("no sizes")?.split_whitespace().take(2);
+        Ok(text_and_data.map(str::parse::<f64>).sum::<Result<f64, _>>()?)
     }
 }
 
@@ -146,32 +161,40 @@ pub fn report() -> Result<()> {
     let applications = LIBRARIES.iter().map(|library| Application::new(root.path(), library));
     let applications = applications.collect::<Result<Vec<_>>>()?;
     let [clean, clean_cpu] = measure_each(&applications, ROUNDS, |application, _| {
-        application.cargo(&["clean"])?;
+        output(&mut application.cargo(&["clean"]))?;
         let before = children_cpu_seconds()?;
-        Ok([application.cargo(&["build"])?, children_cpu_seconds()? - before])
+        Ok([application.build()?, children_cpu_seconds()? - before])
     })?;
     let [debug] = measure_each(&applications, ROUNDS, |application, library| {
         application.write(library, FUNCTIONS)?;
-        Ok([application.cargo(&["build"])?])
+        Ok([application.build()?])
     })?;
-    let [size] = measure_each(&applications, 1, |application, library| {
+    let [work, size] = measure_each(&applications, 1, |application, library| {
+        application.write(library, FUNCTIONS)?;
+        let work = application.compiler_instructions()?;
         let growth = application.code_size(library, FUNCTIONS)?
             - application.code_size(library, FUNCTIONS / 3)?;
-        Ok([growth / (FUNCTIONS - FUNCTIONS / 3) as f64])
+        Ok([work, growth / (FUNCTIONS - FUNCTIONS / 3) as f64])
     })?;
 
     println!(
-        "| | Clean build | Its CPU time | Debug build of {FUNCTIONS} functions | Code for each |"
+        "| | Clean build | Its CPU time | Debug build of {FUNCTIONS} functions | Its instructions | Size of each |"
     );
-    println!("|---|--:|--:|--:|--:|");
+    println!("|---|--:|--:|--:|--:|--:|");
     println!(
-        "| no retries | {:.1} s | {:.1} s | {:.2} s | {:.0} B |",
-        clean[0], clean_cpu[0], debug[0], size[0]
+        "| no retries | {:.1} s | {:.1} s | {:.2} s | {:.1} billion | {:.0} B |",
+        clean[0],
+        clean_cpu[0],
+        debug[0],
+        work[0] / 1e9,
+        size[0]
     );
-    for (index, library) in LIBRARIES.iter().enumerate().skip(1) {
+    for (index, Library { name, .. }) in LIBRARIES.iter().enumerate().skip(1) {
         let [wall, cpu, bytes] = [&clean, &clean_cpu, &size].map(|all| all[index] - all[0]);
-        let ratio = debug[index] / debug[0];
-        println!("| {} | {wall:+.1} s | {cpu:+.1} s | {ratio:.2}x | {bytes:+.0} B |", library.name);
+        let [time, work] = [&debug, &work].map(|all| all[index] / all[0]);
+        println!(
+            "| {name} | {wall:+.1} s | {cpu:+.1} s | {time:.2}x | {work:.2}x | {bytes:+.0} B |"
+        );
     }
     Ok(())
 }

@@ -41,7 +41,7 @@ fn profile(suite: &str, subject: &str, count: u64) -> Result<String> {
     Ok(fs::read_to_string(file)?)
 }
 
-fn instructions(profile: &str) -> Result<f64> {
+pub fn instructions(profile: &str) -> Result<f64> {
     let summary = profile.lines().find_map(|line| line.strip_prefix("summary: "));
     Ok(summary.context("no summary")?.parse()?)
 }

@@ -42,7 +42,7 @@ impl Expansion<'_> {
         chain.extend(self.limit_setters(true));
 
         let name = self.function.name();
-        let plan = code!(&#private::Plan { name: #name, policy: #chain });
+        let plan = code!(&#private::Plan::new(#name, #chain));
         // `cargo check` evaluates an item, but only an inline constant can see `Self` and generics.
         if options.schedule.expressions().any(|expr| self.may_be_generic(expr)) {
             code!(const { #plan })

@@ -11,10 +11,30 @@ use crate::policy::limits::Tally;
 /// The part of an attribute that is known at compile time.
 #[derive(Debug)]
 pub struct Plan {
-    /// The function's name.
-    pub name: &'static str,
+    /// Left out where nothing reports it, so that functions with equal policies share one plan.
+    #[cfg(any(feature = "tracing", feature = "metrics"))]
+    name: &'static str,
     /// The schedule, with the limits that are literals.
     pub policy: Policy,
+}
+
+impl Plan {
+    /// The plan of the function called `name`.
+    #[allow(unused_variables, reason = "the name is only for reports")]
+    pub const fn new(name: &'static str, policy: Policy) -> Self {
+        Self {
+            #[cfg(any(feature = "tracing", feature = "metrics"))]
+            name,
+            policy,
+        }
+    }
+
+    fn name(&self) -> &'static str {
+        #[cfg(any(feature = "tracing", feature = "metrics"))]
+        return self.name;
+        #[cfg(not(any(feature = "tracing", feature = "metrics")))]
+        ""
+    }
 }
 
 /// For a written schedule with no deadline and no seed.
@@ -119,7 +139,7 @@ impl Memory {
         verdict: Verdict,
         error: Description<'_>,
     ) -> Option<Duration> {
-        match self.decide(plan, &Failure::without_options(plan.name, verdict, error)) {
+        match self.decide(plan, &Failure::without_options(plan.name(), verdict, error)) {
             Decision::Retry(delay) => Some(delay),
             Decision::Stop(_) => None,
         }

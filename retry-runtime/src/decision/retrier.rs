@@ -53,7 +53,7 @@ impl<E: BackOffExecution> Retrier<E> {
     pub fn decide(&mut self, failure: &Failure<'_>) -> Decision {
         // One copy of the decision serves every policy type.
         let erased: &mut Retrier<dyn BackOffExecution + '_> = self;
-        erased.decide_and_report(failure)
+        erased.decide_erased(failure)
     }
 }
 
@@ -85,13 +85,13 @@ impl<E: ?Sized> Retrier<E> {
 
 impl Retrier<dyn BackOffExecution + '_> {
     #[cold]
-    pub(crate) fn decide_and_report(&mut self, failure: &Failure<'_>) -> Decision {
+    pub(crate) fn decide_erased(&mut self, failure: &Failure<'_>) -> Decision {
         self.decide_inline(failure)
     }
 }
 
 impl<E: BackOffExecution + ?Sized> Retrier<E> {
-    /// For a caller that is out of line itself, and knows the policy's type.
+    /// The decision itself. It is inlined so that `Deferred`'s copy loses the options it cannot have.
     #[inline(always)]
     pub(super) fn decide_inline(&mut self, failure: &Failure<'_>) -> Decision {
         self.failures = self.failures.saturating_add(1);

@@ -103,7 +103,7 @@ impl<K: Debug, D> Run<K, D> {
         let mut failure = Failure::new(&settings.name, verdict, describe(shown));
         failure.key = describe(&self.tenant.key);
         let streak = self.streak.get_or_insert_with(|| settings.start_streak(&self.tenant));
-        Retrier::<dyn BackOffExecution>::decide_and_report(&mut **streak, &failure)
+        Retrier::<dyn BackOffExecution>::decide_erased(&mut **streak, &failure)
     }
 
     fn end_streak(&mut self) {

@@ -6,7 +6,7 @@ use futures::future::join;
 use reattempt::test_util::VirtualTime;
 use reattempt::{FixedBackOff, retry};
 
-use crate::support::{ms, secs};
+use crate::support::{Log, ms, secs};
 
 #[retry(fixed("1h", jitter = full))]
 fn jittered() -> Option<()> {
@@ -77,4 +77,24 @@ async fn it_can_be_shared_with_threads_and_tasks() {
         jittered()
     });
     assert_eq!((thread.join().unwrap(), time.waits().len()), (None, 12));
+}
+
+#[test]
+fn a_failed_outcome_is_dropped_before_the_wait() {
+    struct Lease<'a>(&'a VirtualTime, &'a Log<usize>);
+
+    impl Drop for Lease<'_> {
+        fn drop(&mut self) {
+            self.1.push(self.0.waits().len());
+        }
+    }
+
+    #[retry(fixed("1s"))]
+    fn fails<'a>(time: &'a VirtualTime, waits_before: &'a Log<usize>) -> Result<(), Lease<'a>> {
+        Err(Lease(time, waits_before))
+    }
+
+    let (time, waits_before) = (VirtualTime::start(), Log::new());
+    drop(fails(&time, &waits_before));
+    assert_eq!(waits_before.take(), [0, 1, 2]);
 }

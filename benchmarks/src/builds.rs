@@ -1,7 +1,8 @@
 //! Build time and code size, in generated applications.
 
 use std::fmt::Write;
-use std::fs;
+use std::fs::{self, Permissions};
+use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::time::Instant;
@@ -116,10 +117,11 @@ impl Application {
 
     /// The instructions that rustc runs for the application itself.
     fn compiler_instructions(&self) -> Result<f64> {
-        // A relative path, because valgrind splits these options at spaces.
-        let options = "--tool=cachegrind --cache-sim=no --cachegrind-out-file=profile";
-        let mut cargo = self.cargo(&["build"]);
-        output(cargo.env("RUSTC_WORKSPACE_WRAPPER", "valgrind").env("VALGRIND_OPTS", options))?;
+        let wrapper = self.0.join("count");
+        let valgrind = "valgrind --tool=cachegrind --cache-sim=no --cachegrind-out-file=profile";
+        fs::write(&wrapper, format!("#!/bin/sh\nexec {valgrind} \"$@\"\n"))?;
+        fs::set_permissions(&wrapper, Permissions::from_mode(0o755))?;
+        output(self.cargo(&["build"]).env("RUSTC_WORKSPACE_WRAPPER", wrapper))?;
         instructions(&fs::read_to_string(self.0.join("profile"))?)
     }
 

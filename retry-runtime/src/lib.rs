@@ -3,6 +3,8 @@
 //! Modules come in layers, and each uses only those before it: `platform` and `duration`, `policy`
 //! and its `language`, the `decision` to retry, the `wait`, and on top `expansion`, the supervisor
 //! and the integrations.
+//!
+//! What few programs use is `#[inline]`, so that only their builds generate code for it.
 
 #![no_std]
 #![cfg_attr(docsrs, feature(doc_cfg))]

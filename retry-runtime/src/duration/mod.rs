@@ -7,8 +7,6 @@
 //! unit     = ns | us | µs | ms | s | m | h | d, or a long name, in any letter case except "M"
 //! iso      = "P" [number "W"] [number "D"] ["T" [number "H"] [number "M"] [number "S"]]
 //! ```
-//!
-//! Functions are `#[inline]` for the same reason as in `language`.
 
 mod display;
 mod error;

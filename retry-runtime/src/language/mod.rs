@@ -1,8 +1,8 @@
 //! The policy language. The attribute, text and serde each read their own syntax, look words up in
 //! the [`vocabulary`], and put [`Value`]s into a [`Draft`], which applies the rules.
 //!
-//! Most programs never read or print a policy, yet this is two thirds of the crate's machine code.
-//! So functions here are generic or `#[inline]`: code is then generated only where one is used.
+//! Keep functions here generic or `#[inline]`. One that is neither has code generated for all it
+//! calls, in every build, although most programs never read or print a policy.
 
 mod advice;
 mod delays;

@@ -74,6 +74,7 @@ impl Policy {
     ///
     /// If there are no waits, or more than 1,024.
     #[cfg(feature = "std")]
+    #[inline]
     pub fn try_from_delays(delays: &[Duration]) -> Result<Self, PolicyError> {
         rules::delay_count(delays.len())?;
         let schedule = Schedule::Delays(schedule::DelayList::Shared(delays.into()));
@@ -86,6 +87,7 @@ impl Policy {
     ///
     /// If `attempts` is 0.
     #[track_caller]
+    #[inline]
     pub const fn max_attempts(self, attempts: u32) -> Self {
         rules::enforce(rules::max_attempts(attempts));
         self.max_retries(attempts - 1)
@@ -96,24 +98,28 @@ impl Policy {
     /// # Errors
     ///
     /// If `attempts` is 0.
+    #[inline]
     pub fn try_max_attempts(self, attempts: u32) -> Result<Self, PolicyError> {
         rules::max_attempts(attempts)?;
         Ok(self.max_attempts(attempts))
     }
 
     /// Stops after this many waits. Replaces `max_attempts`.
+    #[inline]
     pub const fn max_retries(mut self, retries: u32) -> Self {
         self.limits.max_retries = Some(retries);
         self
     }
 
     /// Stops once the waits handed out add up to `total` or more.
+    #[inline]
     pub const fn max_elapsed(mut self, total: Duration) -> Self {
         self.limits.max_elapsed = Some(total);
         self
     }
 
     /// Stops when a wait would end this long after the start, or later. Attempts count too.
+    #[inline]
     pub const fn deadline(mut self, deadline: Duration) -> Self
     where
         for<'a> Platform<'a>: HasClock,
@@ -123,6 +129,7 @@ impl Policy {
     }
 
     /// Makes every run draw the same jitter, from `seed`.
+    #[inline]
     pub const fn seed(self, seed: u64) -> Self {
         self.seeded(Some(seed))
     }
@@ -138,6 +145,7 @@ impl Policy {
     /// Holds a schedule of `const` expressions to a rule that the macro can only check for literals.
     #[doc(hidden)]
     #[track_caller]
+    #[inline]
     pub const fn require_reachable(self, max_elapsed: Duration) -> Self {
         rules::enforce(rules::reachable(&self, max_elapsed));
         self
@@ -149,6 +157,7 @@ impl Policy {
     }
 
     /// Whether the schedule is an endless row of zeros.
+    #[inline]
     const fn never_waits(&self) -> bool {
         let bounds = self.schedule.bounds();
         let leaves_zero = match self.schedule {
@@ -161,6 +170,7 @@ impl Policy {
     }
 
     /// Builders accept a `max_elapsed` that is never reached, and text does not. It means no limit.
+    #[inline]
     pub(crate) fn effective_limits(&self) -> Limits {
         match self.limits {
             Limits { max_retries: None, max_elapsed: Some(total) }
@@ -175,12 +185,14 @@ impl Policy {
 
 /// The policy of a bare `#[retry]`: `exponential, max_attempts = 3`.
 impl Default for Policy {
+    #[inline]
     fn default() -> Self {
         ExponentialBackOff::new().into_policy().max_attempts(DEFAULT_MAX_ATTEMPTS)
     }
 }
 
 impl PartialEq for Policy {
+    #[inline]
     fn eq(&self, other: &Self) -> bool {
         self.schedule == other.schedule
             && self.jitter == other.jitter

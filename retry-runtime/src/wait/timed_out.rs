@@ -15,12 +15,14 @@ pub struct TimedOut {
 
 impl TimedOut {
     /// How long the attempt was allowed to run.
+    #[inline]
     pub fn limit(&self) -> Duration {
         self.limit
     }
 }
 
 impl fmt::Display for TimedOut {
+    #[inline]
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "the attempt timed out after {}", DurationText(self.limit))
     }
@@ -30,6 +32,7 @@ impl core::error::Error for TimedOut {}
 
 #[cfg(feature = "std")]
 impl From<TimedOut> for std::io::Error {
+    #[inline]
     fn from(timed_out: TimedOut) -> Self {
         Self::new(std::io::ErrorKind::TimedOut, timed_out)
     }
@@ -48,6 +51,7 @@ pub trait FromTimedOut {
 
 #[diagnostic::do_not_recommend]
 impl<O: Fallible<Error: From<TimedOut>>> FromTimedOut for O {
+    #[inline]
     fn from_timed_out(timed_out: TimedOut) -> Self {
         Self::from_error(timed_out.into())
     }
@@ -55,6 +59,7 @@ impl<O: Fallible<Error: From<TimedOut>>> FromTimedOut for O {
 
 #[diagnostic::do_not_recommend]
 impl<T> FromTimedOut for Option<T> {
+    #[inline]
     fn from_timed_out(_: TimedOut) -> Self {
         None
     }

@@ -34,11 +34,13 @@ struct State {
 
 impl CancelToken {
     /// A token that is not cancelled.
+    #[inline]
     pub fn new() -> Self {
         Self::default()
     }
 
     /// Ends every wait on this token, now and later.
+    #[inline]
     pub fn cancel(&self) {
         let mut state = self.state();
         state.is_cancelled = true;
@@ -48,6 +50,7 @@ impl CancelToken {
     }
 
     /// Whether [`cancel`](Self::cancel) has been called.
+    #[inline]
     pub fn is_cancelled(&self) -> bool {
         self.state().is_cancelled
     }
@@ -58,6 +61,7 @@ impl CancelToken {
         poll_fn(|cx| waiter.poll(cx.waker())).await;
     }
 
+    #[inline]
     fn state(&self) -> MutexGuard<'_, State> {
         self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }
@@ -72,6 +76,7 @@ struct Waiter<'a> {
 }
 
 impl<'a> Waiter<'a> {
+    #[inline]
     fn new(token: &'a CancelToken) -> Self {
         let mut state = token.state();
         let seat = state.free_seats.pop().unwrap_or_else(|| {
@@ -81,6 +86,7 @@ impl<'a> Waiter<'a> {
         Self { token, seat }
     }
 
+    #[inline]
     fn poll(&self, waker: &Waker) -> Poll<()> {
         let mut state = self.token.state();
         if state.is_cancelled {
@@ -93,6 +99,7 @@ impl<'a> Waiter<'a> {
 }
 
 impl Drop for Waiter<'_> {
+    #[inline]
     fn drop(&mut self) {
         let mut state = self.token.state();
         let _removed = state.seats.get_mut(self.seat).and_then(Option::take);

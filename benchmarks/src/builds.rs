@@ -115,14 +115,18 @@ impl Application {
         Ok(started.elapsed().as_secs_f64())
     }
 
-    /// The instructions that rustc runs for the application itself.
+    /// The instructions that rustc runs in a debug build.
     fn compiler_instructions(&self) -> Result<f64> {
+        let profiles = tempfile::tempdir()?;
         let wrapper = self.0.join("count");
-        let valgrind = "valgrind --tool=cachegrind --cache-sim=no --cachegrind-out-file=profile";
+        let valgrind =
+            r#"valgrind -q --tool=cachegrind --cache-sim=no --cachegrind-out-file="$PROFILES/%p""#;
         fs::write(&wrapper, format!("#!/bin/sh\nexec {valgrind} \"$@\"\n"))?;
         fs::set_permissions(&wrapper, Permissions::from_mode(0o755))?;
-        output(self.cargo(&["build"]).env("RUSTC_WORKSPACE_WRAPPER", wrapper))?;
-        instructions(&fs::read_to_string(self.0.join("profile"))?)
+        output(
+            self.cargo(&["build"]).env("RUSTC_WRAPPER", wrapper).env("PROFILES", profiles.path()),
+        )?;
+        fs::read_dir(&profiles)?.map(|file| instructions(&fs::read_to_string(file?.path())?)).sum()
     }
 
     /// Code and data. With several codegen units, each function would be in the binary several times.
@@ -171,32 +175,31 @@ pub fn report() -> Result<()> {
         application.write(library, FUNCTIONS)?;
         Ok([application.build()?])
     })?;
-    let [work, size] = measure_each(&applications, 1, |application, library| {
+    let [clean_work, work, size] = measure_each(&applications, 1, |application, library| {
+        application.write(library, 1)?;
+        output(&mut application.cargo(&["clean"]))?;
+        let clean_work = application.compiler_instructions()?;
         application.write(library, FUNCTIONS)?;
         let work = application.compiler_instructions()?;
         let growth = application.code_size(library, FUNCTIONS)?
             - application.code_size(library, FUNCTIONS / 3)?;
-        Ok([work, growth / (FUNCTIONS - FUNCTIONS / 3) as f64])
+        Ok([clean_work, work, growth / (FUNCTIONS - FUNCTIONS / 3) as f64])
     })?;
 
-    println!(
-        "| | Clean build | Its CPU time | Debug build of {FUNCTIONS} functions | Its instructions | Size of each |"
-    );
-    println!("|---|--:|--:|--:|--:|--:|");
-    println!(
-        "| no retries | {:.1} s | {:.1} s | {:.2} s | {:.1} billion | {:.0} B |",
-        clean[0],
-        clean_cpu[0],
-        debug[0],
-        work[0] / 1e9,
-        size[0]
-    );
+    println!("| A clean build | Time | CPU time | Instructions |\n|---|--:|--:|--:|");
+    let [time, cpu, billions] = [clean[0], clean_cpu[0], clean_work[0] / 1e9];
+    println!("| no retries | {time:.1} s | {cpu:.1} s | {billions:.1} billion |");
     for (index, Library { name, .. }) in LIBRARIES.iter().enumerate().skip(1) {
-        let [wall, cpu, bytes] = [&clean, &clean_cpu, &size].map(|all| all[index] - all[0]);
+        let [time, cpu, work] = [&clean, &clean_cpu, &clean_work].map(|all| all[index] - all[0]);
+        println!("| {name} | {time:+.1} s | {cpu:+.1} s | {:+.1} billion |", work / 1e9);
+    }
+
+    println!("\n| {FUNCTIONS} functions | Time | Instructions | Size of each |\n|---|--:|--:|--:|");
+    let [time, billions, bytes] = [debug[0], work[0] / 1e9, size[0]];
+    println!("| no retries | {time:.2} s | {billions:.1} billion | {bytes:.0} B |");
+    for (index, Library { name, .. }) in LIBRARIES.iter().enumerate().skip(1) {
         let [time, work] = [&debug, &work].map(|all| all[index] / all[0]);
-        println!(
-            "| {name} | {wall:+.1} s | {cpu:+.1} s | {time:.2}x | {work:.2}x | {bytes:+.0} B |"
-        );
+        println!("| {name} | {time:.2}x | {work:.2}x | {:+.0} B |", size[index] - size[0]);
     }
     Ok(())
 }

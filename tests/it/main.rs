@@ -1,6 +1,6 @@
 //! One binary for all integration tests, so that they link once.
 
-#![cfg(feature = "tokio")]
+#![cfg(feature = "std")]
 
 #[macro_use]
 mod support;

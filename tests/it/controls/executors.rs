@@ -50,6 +50,7 @@ fn in_a_tokio_runtime_without_timers() {
     assert_waits_and_succeeds(|| runtime.block_on(flaky(0)));
 }
 
+#[cfg(feature = "tokio")]
 #[tokio::test(start_paused = true)]
 async fn tokios_paused_clock_is_followed() {
     #[retry(exponential(initial = "2s", multiplier = 1.5, max = "30s"), max_attempts = 5, attempt = n)]

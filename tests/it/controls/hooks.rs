@@ -114,6 +114,7 @@ fn every_form_of_async_hook_is_awaited() {
     assert_eq!(SEEN.take(), [1, 2, 1, 2]);
 }
 
+#[cfg(feature = "tokio")]
 #[test]
 fn a_slow_async_hook_meets_the_deadline() {
     #[retry(fixed("1s"), deadline = "5s", on_retry = |_| sleep(secs(4)), on_finish = |end| ends.push((end.attempts(), end.reason())))]

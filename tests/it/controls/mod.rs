@@ -14,6 +14,7 @@ mod limits;
 mod model;
 #[cfg(all(feature = "tracing", feature = "metrics"))]
 mod telemetry;
+#[cfg(feature = "tokio")]
 mod timeout;
 #[cfg(feature = "test-util")]
 mod virtual_time;

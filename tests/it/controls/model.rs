@@ -136,8 +136,46 @@ fn model(case: &Case) -> Run {
     unreachable!("the script outlasts every limit")
 }
 
+/// A function with these options, and a test that it agrees with the model. `$fit` makes a random
+/// case say what the options leave fixed.
+macro_rules! agrees { ([$($async:ident)?] $name:ident, |$case:ident| $fit:expr, $($option:tt)*) => {
+    proptest! {
+        #![proptest_config(seeded(1000))]
+
+        #[test]
+        fn $name($case in case()) {
+            #[retry(
+                $($option)*
+                when = |error| error.passes,
+                until = |value| value.passes,
+                retry_after = |(Ok(reply) | Err(reply))| reply.hint.map(|hint| secs(hint * MINUTE)),
+                max_retry_after = secs($case.max_retry_after * MINUTE),
+                budget = budget,
+                cancel = stop,
+                on_finish = |event| *end = Some((event.attempts(), event.reason())),
+                attempt = n,
+            )]
+            $($async)? fn play($case: &Case, time: &VirtualTime, budget: &Budget, stop: CancelToken, end: &mut Option<(u32, Reason)>) -> Result<Reply, Reply> {
+                let step = &$case.script[n as usize - 1];
+                time.advance(secs(step.takes * MINUTE));
+                if step.cancels {
+                    stop.cancel();
+                }
+                step.result(n as usize)
+            }
+
+            let case = $fit;
+            let (time, budget, mut end) = (VirtualTime::start(), Budget::new(case.tokens, 1.0), None);
+            let result = run_local(play(&case, &time, &budget, CancelToken::new(), &mut end));
+            let (calls, reason) = end.unwrap();
+            let actual = Run { waits: time.waits(), result, calls, reason, tokens_left: budget.tokens() as u32 };
+            prop_assert_eq!(actual, model(&case));
+        }
+    }
+}}
+
 macro_rules! tests { ($($async:ident)?) => {
-    #[retry(
+    agrees!([$($async)?] a_run_time_policy, |case| case,
         policy = LinearBackOff::new()
             .initial(secs(MINUTE))
             .step(secs(case.step * MINUTE))
@@ -146,36 +184,25 @@ macro_rules! tests { ($($async:ident)?) => {
         max_attempts = case.max_attempts,
         max_elapsed = secs(case.max_elapsed * MINUTE),
         deadline = secs(case.deadline * MINUTE + MINUTE / 2),
-        when = |error| error.passes,
-        until = |value| value.passes,
-        retry_after = |(Ok(reply) | Err(reply))| reply.hint.map(|hint| secs(hint * MINUTE)),
-        max_retry_after = secs(case.max_retry_after * MINUTE),
-        budget = budget,
-        cancel = stop,
-        on_finish = |event| *end = Some((event.attempts(), event.reason())),
-        attempt = n,
-    )]
-    $($async)? fn play(case: &Case, time: &VirtualTime, budget: &Budget, stop: CancelToken, end: &mut Option<(u32, Reason)>) -> Result<Reply, Reply> {
-        let step = &case.script[n as usize - 1];
-        time.advance(secs(step.takes * MINUTE));
-        if step.cancels {
-            stop.cancel();
-        }
-        step.result(n as usize)
-    }
+    );
 
-    proptest! {
-        #![proptest_config(seeded(2000))]
+    agrees!([$($async)?] a_written_schedule, |case| Case { step: 2, policy_retries: u32::MAX, deadline: u64::MAX, ..case },
+        linear(initial = "1m", step = "2m", max = "1d"),
+        max_attempts = case.max_attempts,
+        max_elapsed = secs(case.max_elapsed * MINUTE),
+    );
 
-        #[test]
-        fn calls_waits_result_and_reason_agree(case in case()) {
-            let (time, budget, mut end) = (VirtualTime::start(), Budget::new(case.tokens, 1.0), None);
-            let result = run_local(play(&case, &time, &budget, CancelToken::new(), &mut end));
-            let (calls, reason) = end.unwrap();
-            let actual = Run { waits: time.waits(), result, calls, reason, tokens_left: budget.tokens() as u32 };
-            prop_assert_eq!(actual, model(&case));
-        }
-    }
+    agrees!([$($async)?] a_written_schedule_with_a_deadline, |case| Case { step: 0, policy_retries: u32::MAX, max_elapsed: u64::MAX, ..case },
+        fixed("1m"),
+        max_attempts = case.max_attempts,
+        deadline = secs(case.deadline * MINUTE + MINUTE / 2),
+    );
+
+    agrees!([$($async)?] literal_limits, |case| Case { step: 1, policy_retries: 7, max_attempts: u32::MAX, max_elapsed: 15, deadline: u64::MAX, ..case },
+        linear(initial = "1m", max = "1d"),
+        max_retries = 7,
+        max_elapsed = "15m",
+    );
 }}
 
 in_sync_and_async!(tests);

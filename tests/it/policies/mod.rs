@@ -1,5 +1,6 @@
 mod durations;
 mod jitter;
+mod pinned;
 pub mod properties;
 mod schedules;
 mod spring;

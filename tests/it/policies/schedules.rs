@@ -114,6 +114,7 @@ fn pointers_and_options_are_policies() {
     assert_eq!(waits(None::<FixedBackOff>, 9), []);
 }
 
+#[cfg(feature = "tokio")]
 #[tokio::test(start_paused = true)]
 async fn a_deadline_holds_in_a_hand_written_loop() {
     let mut execution = FixedBackOff::new(secs(2)).into_policy().deadline(secs(5)).start();

@@ -13,20 +13,27 @@
 pub mod guide;
 
 #[doc(inline)]
-pub use retry_macros::retry;
+pub use retry_macros::{retry, retrying};
+/// What a `mod` with shared options imports, for its marked functions. Not public API.
+#[doc(hidden)]
+pub mod __attribute {
+    pub use retry_macros::retry;
+}
 #[doc(hidden)]
 pub use retry_runtime::__private;
 #[cfg(target_has_atomic = "ptr")]
 pub use retry_runtime::Budget;
+#[cfg(feature = "serde")]
+pub use retry_runtime::as_table;
 #[cfg(feature = "http")]
 pub use retry_runtime::http;
 #[cfg(feature = "test-util")]
 pub use retry_runtime::test_util;
 pub use retry_runtime::{
     BackOff, BackOffExecution, DecorrelatedBackOff, DelaysBackOff, DurationError,
-    ExponentialBackOff, Fallible, FibonacciBackOff, FinishEvent, FixedBackOff, Jitter,
-    LinearBackOff, Outcome, Policy, PolicyError, PolicyExecution, Reason, RetryEvent, TimedOut,
-    parse_duration,
+    ExponentialBackOff, Fallible, FibonacciBackOff, FinishEvent, FixedBackOff, IterBackOff,
+    IterExecution, Jitter, LinearBackOff, Outcome, Policy, PolicyError, PolicyExecution, Reason,
+    RecoverEvent, Retrier, RetryEvent, TimedOut, parse_duration,
 };
 #[cfg(feature = "std")]
 pub use retry_runtime::{CancelToken, DynBackOff};

@@ -13,8 +13,7 @@ use crate::callgrind::instructions;
 use crate::measure::{children_cpu_seconds, median, output};
 
 const FUNCTIONS: usize = 300;
-/// A library adds about as much time as a busy moment does, so it takes many builds to see it.
-const ROUNDS: usize = 11;
+const ROUNDS: usize = 5;
 
 struct Library {
     name: &'static str,
@@ -162,10 +161,13 @@ fn measure_each<const N: usize>(
     }))
 }
 
+fn applications(root: &Path) -> Result<Vec<Application>> {
+    LIBRARIES.iter().map(|library| Application::new(root, library)).collect()
+}
+
 pub fn report() -> Result<()> {
     let root = tempfile::tempdir()?;
-    let applications = LIBRARIES.iter().map(|library| Application::new(root.path(), library));
-    let applications = applications.collect::<Result<Vec<_>>>()?;
+    let applications = applications(root.path())?;
     let [clean, clean_cpu] = measure_each(&applications, ROUNDS, |application, _| {
         output(&mut application.cargo(&["clean"]))?;
         let before = children_cpu_seconds()?;
@@ -175,31 +177,40 @@ pub fn report() -> Result<()> {
         application.write(library, FUNCTIONS)?;
         Ok([application.build()?])
     })?;
-    let [clean_work, work, size] = measure_each(&applications, 1, |application, library| {
-        application.write(library, 1)?;
-        output(&mut application.cargo(&["clean"]))?;
-        let clean_work = application.compiler_instructions()?;
-        application.write(library, FUNCTIONS)?;
-        let work = application.compiler_instructions()?;
-        let growth = application.code_size(library, FUNCTIONS)?
-            - application.code_size(library, FUNCTIONS / 3)?;
-        Ok([clean_work, work, growth / (FUNCTIONS - FUNCTIONS / 3) as f64])
+    let [size] = measure_each(&applications, 1, |application, library| {
+        let growth = application.code_size(library, FUNCTIONS / 5)?
+            - application.code_size(library, FUNCTIONS / 15)?;
+        Ok([growth / (FUNCTIONS / 5 - FUNCTIONS / 15) as f64])
     })?;
 
-    println!("| A clean build | Time | CPU time | Instructions |\n|---|--:|--:|--:|");
-    let [time, cpu, billions] = [clean[0], clean_cpu[0], clean_work[0] / 1e9];
-    println!("| no retries | {time:.1} s | {cpu:.1} s | {billions:.1} billion |");
+    println!("| | Clean build | Its CPU time | {FUNCTIONS} functions | Size of each |");
+    println!("|---|--:|--:|--:|--:|");
+    let [time, cpu, many, bytes] = [clean[0], clean_cpu[0], debug[0], size[0]];
+    println!("| no retries | {time:.1} s | {cpu:.1} s | {many:.2} s | {bytes:.0} B |");
     for (index, Library { name, .. }) in LIBRARIES.iter().enumerate().skip(1) {
-        let [time, cpu, work] = [&clean, &clean_cpu, &clean_work].map(|all| all[index] - all[0]);
-        println!("| {name} | {time:+.1} s | {cpu:+.1} s | {:+.1} billion |", work / 1e9);
+        let [time, cpu, bytes] = [&clean, &clean_cpu, &size].map(|all| all[index] - all[0]);
+        let many = debug[index] / debug[0];
+        println!("| {name} | {time:+.1} s | {cpu:+.1} s | {many:.2}x | {bytes:+.0} B |");
     }
+    Ok(())
+}
 
-    println!("\n| {FUNCTIONS} functions | Time | Instructions | Size of each |\n|---|--:|--:|--:|");
-    let [time, billions, bytes] = [debug[0], work[0] / 1e9, size[0]];
-    println!("| no retries | {time:.2} s | {billions:.1} billion | {bytes:.0} B |");
+/// A library adds about as much time to a build as a busy moment does. This count has no noise.
+pub fn count_instructions() -> Result<()> {
+    let root = tempfile::tempdir()?;
+    let [clean, many] = measure_each(&applications(root.path())?, 1, |application, library| {
+        let clean = application.compiler_instructions()?;
+        application.write(library, FUNCTIONS)?;
+        Ok([clean / 1e9, application.compiler_instructions()? / 1e9])
+    })?;
+    println!("| | Clean build | {FUNCTIONS} functions |\n|---|--:|--:|");
+    println!("| no retries | {:.1} billion | {:.1} billion |", clean[0], many[0]);
     for (index, Library { name, .. }) in LIBRARIES.iter().enumerate().skip(1) {
-        let [time, work] = [&debug, &work].map(|all| all[index] / all[0]);
-        println!("| {name} | {time:.2}x | {work:.2}x | {:+.0} B |", size[index] - size[0]);
+        println!(
+            "| {name} | {:+.1} billion | {:.2}x |",
+            clean[index] - clean[0],
+            many[index] / many[0]
+        );
     }
     Ok(())
 }

@@ -7,6 +7,7 @@
 #[macro_use]
 mod subjects;
 
+mod bars;
 mod budget;
 mod builds;
 mod callgrind;
@@ -16,6 +17,7 @@ mod retries;
 mod shapes;
 mod success;
 mod supervisor;
+mod timeout;
 
 use anyhow::{Result, bail};
 
@@ -24,15 +26,21 @@ type Report = fn() -> Result<()>;
 /// Does one measurement in a fresh process, given a subject and a count.
 type Child = fn(&str, u64) -> Result<()>;
 
-const SUITES: [(&str, Report, Option<Child>); 7] = [
+const SUITES: [(&str, Report, Option<Child>); 10] = [
+    ("bars", bars::check, None),
     ("success", success::report, Some(success::child)),
+    ("timeout", timeout::report, Some(timeout::child)),
     ("shapes", shapes::report, Some(shapes::child)),
     ("retries", retries::report, None),
     ("crowd", crowd::report, Some(crowd::child)),
     ("budget", budget::report, None),
     ("supervisor", supervisor::report, Some(supervisor::child)),
     ("builds", builds::report, None),
+    (SLOW_SUITE, builds::count_instructions, None),
 ];
+
+/// Runs the compiler under valgrind, so it runs only when it is named.
+const SLOW_SUITE: &str = "compiler";
 
 fn main() -> Result<()> {
     let arguments: Vec<_> = std::env::args().skip(1).collect();
@@ -47,7 +55,9 @@ fn main() -> Result<()> {
         bail!("unknown suite `{unknown}`; choose from {names:?}");
     }
     for (name, report, _) in SUITES {
-        if arguments.is_empty() || arguments.iter().any(|argument| argument == name) {
+        if (arguments.is_empty() && name != SLOW_SUITE)
+            || arguments.iter().any(|argument| argument == name)
+        {
             println!("\n## {name}\n");
             report()?;
         }

@@ -5,11 +5,12 @@ use std::pin::pin;
 use std::sync::LazyLock;
 use std::task::{Context, Waker};
 
-use anyhow::{Result, bail};
-use reattempt::{ExponentialBackOff, Policy, retry};
+use anyhow::{Context as _, Result};
+use reattempt::{ExponentialBackOff, Policy, retry, retrying};
 use subjects::Outcome;
 
 use crate::callgrind::counts;
+use crate::measure::runtime;
 
 subjects!("2s" = 2000 ms, 5 attempts, attempt(u64));
 
@@ -49,6 +50,20 @@ with_options!(constant_sync, constant_async, policy = BACK_OFF);
 with_options!(configured_sync, configured_async, policy = *POLICY);
 with_options!(deadline_sync, deadline_async, max_attempts = 5, deadline = "1m");
 
+#[retry(max_attempts = 5, timeout = "5s", on_timeout = |_| 0)]
+async fn timeout_async(input: u64) -> Outcome {
+    attempt(input)
+}
+
+#[inline(never)]
+fn expression_sync(input: u64) -> Outcome {
+    retrying!(max_attempts = 5, || attempt(input))
+}
+
+fn expression_async(input: u64) -> impl Future<Output = Outcome> {
+    retrying!(max_attempts = 5, async move || attempt(input))
+}
+
 pub fn repeat<T>(count: u64, function: fn(u64) -> T) {
     for input in 0..count {
         let _ = black_box(function(black_box(input)));
@@ -64,55 +79,102 @@ pub fn repeat_async<F: Future>(count: u64, function: impl Fn(u64) -> F) {
     }
 }
 
+type Run = fn(u64);
+
+/// One row of the table.
+struct Subject {
+    name: &'static str,
+    sync: Option<Run>,
+    asynchronous: Run,
+    future_size: fn() -> usize,
+}
+
+macro_rules! subject {
+    ($name:expr, $sync:expr, $async:path) => {
+        Subject {
+            name: $name,
+            sync: $sync,
+            asynchronous: |count| repeat_async(count, $async),
+            future_size: || size_of_val(&$async(0)),
+        }
+    };
+}
+
+pub const WRITTEN: &str = "reattempt";
+pub const EXPRESSION: &str = "as `retrying!`";
+pub const CONFIGURED: &str = "with a run-time `policy`";
+pub const TIMEOUT: &str = "with a `timeout`";
+
+/// The first is the function with no retries.
+const SUBJECTS: [Subject; 10] = [
+    subject!("plain", Some(|count| repeat(count, plain_sync)), plain_async),
+    subject!(
+        WRITTEN,
+        Some(|count| repeat(count, subjects::reattempt_sync)),
+        subjects::reattempt_async
+    ),
+    subject!(EXPRESSION, Some(|count| repeat(count, expression_sync)), expression_async),
+    subject!(
+        "with a constant `policy`",
+        Some(|count| repeat(count, constant_sync)),
+        constant_async
+    ),
+    subject!(CONFIGURED, Some(|count| repeat(count, configured_sync)), configured_async),
+    subject!("with a `deadline`", Some(|count| repeat(count, deadline_sync)), deadline_async),
+    subject!(TIMEOUT, None, timeout_async),
+    subject!("retry-if", None, subjects::retry_if_async),
+    subject!("tokio-retry", None, subjects::tokio_retry_async),
+    subject!("backon", Some(|count| repeat(count, subjects::backon_sync)), subjects::backon_async),
+];
+
 pub fn child(subject: &str, count: u64) -> Result<()> {
-    match subject {
-        "plain, sync" => repeat(count, plain_sync),
-        "reattempt, sync" => repeat(count, subjects::reattempt_sync),
-        "with a constant `policy`, sync" => repeat(count, constant_sync),
-        "with a run-time `policy`, sync" => repeat(count, configured_sync),
-        "with a `deadline`, sync" => repeat(count, deadline_sync),
-        "backon, sync" => repeat(count, subjects::backon_sync),
-        "plain, async" => repeat_async(count, plain_async),
-        "reattempt, async" => repeat_async(count, subjects::reattempt_async),
-        "with a constant `policy`, async" => repeat_async(count, constant_async),
-        "with a run-time `policy`, async" => repeat_async(count, configured_async),
-        "with a `deadline`, async" => repeat_async(count, deadline_async),
-        "backon, async" => repeat_async(count, subjects::backon_async),
-        "retry-if, async" => repeat_async(count, subjects::retry_if_async),
-        "tokio-retry, async" => repeat_async(count, subjects::tokio_retry_async),
-        _ => bail!("unknown subject `{subject}`"),
-    }
+    let (name, mode) = subject.rsplit_once(", ").context("no mode")?;
+    let subject = find(name)?;
+    let runtime = runtime()?;
+    let _context = runtime.enter();
+    subject.sync.filter(|_| mode == "sync").unwrap_or(subject.asynchronous)(count);
     Ok(())
 }
 
+fn find(name: &str) -> Result<&'static Subject> {
+    SUBJECTS.iter().find(|subject| subject.name == name).context("no such subject")
+}
+
+/// What a subject adds to the plain function.
+pub struct Added {
+    pub sync: Option<i64>,
+    pub asynchronous: i64,
+    pub future_size: i64,
+    pub allocations: i64,
+    pub clock_reads: i64,
+}
+
+pub fn added(name: &str) -> Result<Added> {
+    let (subject, plain) = (find(name)?, &SUBJECTS[0]);
+    let count = |subject: &Subject, mode| counts("success", &format!("{}, {mode}", subject.name));
+    let in_async = count(subject, "async")?;
+    let in_sync = subject.sync.map(|_| count(subject, "sync")).transpose()?;
+    let plain_in_sync = count(plain, "sync")?.instructions;
+    let other = in_sync.unwrap_or(in_async);
+    Ok(Added {
+        sync: in_sync.map(|counts| counts.instructions - plain_in_sync),
+        asynchronous: in_async.instructions - count(plain, "async")?.instructions,
+        future_size: ((subject.future_size)() - (plain.future_size)()) as i64,
+        allocations: in_async.allocations.max(other.allocations),
+        clock_reads: in_async.clock_reads.max(other.clock_reads),
+    })
+}
+
 pub fn report() -> Result<()> {
-    let count = |name: &str, mode: &str| counts("success", &format!("{name}, {mode}"));
-    let (plain_in_sync, plain_in_async) = (count("plain", "sync")?, count("plain", "async")?);
     println!(
         "| | Instructions, sync | Instructions, async | Future size | Allocations | Clock reads |"
     );
     println!("|---|--:|--:|--:|--:|--:|");
-    for (name, has_sync, size) in [
-        ("reattempt", true, size_of_val(&subjects::reattempt_async(0))),
-        ("with a constant `policy`", true, size_of_val(&constant_async(0))),
-        ("with a run-time `policy`", true, size_of_val(&configured_async(0))),
-        ("with a `deadline`", true, size_of_val(&deadline_async(0))),
-        ("retry-if", false, size_of_val(&subjects::retry_if_async(0))),
-        ("tokio-retry", false, size_of_val(&subjects::tokio_retry_async(0))),
-        ("backon", true, size_of_val(&subjects::backon_async(0))),
-    ] {
-        let in_async = count(name, "async")?;
-        let in_sync = has_sync.then(|| count(name, "sync")).transpose()?;
-        let other = in_sync.unwrap_or(in_async);
+    for Subject { name, .. } in &SUBJECTS[1..] {
+        let Added { sync, asynchronous, future_size, allocations, clock_reads } = added(name)?;
+        let sync = sync.map_or(String::new(), |count| format!("{count:+}"));
         println!(
-            "| {name} | {} | {:+} | +{} B | {} | {} |",
-            in_sync.map_or(String::new(), |counts| {
-                format!("{:+}", counts.instructions - plain_in_sync.instructions)
-            }),
-            in_async.instructions - plain_in_async.instructions,
-            size - size_of_val(&plain_async(0)),
-            in_async.allocations.max(other.allocations),
-            in_async.clock_reads.max(other.clock_reads),
+            "| {name} | {sync} | {asynchronous:+} | +{future_size} B | {allocations} | {clock_reads} |"
         );
     }
     Ok(())

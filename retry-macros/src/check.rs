@@ -1,19 +1,100 @@
-//! Mistakes that show only with the function and its options side by side.
+//! Mistakes that show only with the options beside what they are written on.
 
+use proc_macro2::{Ident, TokenTree};
 use quote::ToTokens;
-use retry_runtime::__language::Control;
-use syn::ReturnType;
+use retry_runtime::__language::{Control, Field, Word};
+use syn::{Expr, ReturnType};
 
 use crate::errors::Errors;
-use crate::function::{Function, mentions};
-use crate::options::{Callback, Options};
+use crate::expression::Expression;
+use crate::function::Function;
+use crate::options::{Callback, Entry, Options};
+use crate::syntax::mentions;
+use crate::syntax::tokens::is_punct;
 
-pub(crate) fn all(function: &Function, options: &Options, errors: &mut Errors) {
+pub(crate) fn function(function: &Function, options: &Options, errors: &mut Errors) {
     signature(function, errors);
-    if !function.site.is_async {
-        needs_async(options, errors);
+    if !function.is_async() {
+        needs_async(options, "function", errors);
     }
-    arguments(function, options, errors);
+    let mut names = function.argument_names();
+    clones(function, &names, options, errors);
+    names.extend(options.once.iter().map(|once| once.name.clone()));
+    attempt(options, &names, errors);
+    schedules(options, |constant| uses_any(constant, &names), errors);
+}
+
+pub(crate) fn expression(expression: &Expression, options: &Options, errors: &mut Errors) {
+    if !expression.is_async {
+        needs_async(options, "closure", errors);
+    }
+    let names: Vec<_> = options.once.iter().map(|once| once.name.clone()).collect();
+    attempt(options, &names, errors);
+    schedules(options, |constant| variable_at_root(&tokens_of(constant)).is_some(), errors);
+}
+
+pub(crate) fn block(options: &Options, keyword: &Ident, has_marked: bool, errors: &mut Errors) {
+    if !has_marked {
+        errors.add(
+            keyword,
+            format!(
+                "no function in this `{keyword}` is marked, so nothing would be retried; put \
+                 `#[retry]` on each one that should use these options"
+            ),
+        );
+    }
+    schedules(options, |constant| variable_at_root(&tokens_of(constant)).is_some(), errors);
+}
+
+/// rustc would refuse these too, but at the block, without saying for which function.
+pub(crate) fn inherited(
+    function: &Function,
+    options: &Options,
+    entry: &Entry,
+    errors: &mut Errors,
+) {
+    let (Some(word), Some(name)) = (entry.word(), entry.name()) else { return };
+    let is_receiver = |name: &str| name.trim_start_matches('_') == "self";
+    let uses_self = mentions(entry.tokens()).iter().any(|used| is_receiver(used.name()));
+    if uses_self && function.signature.receiver().is_none() && word != Word::Control(Control::Clone)
+    {
+        return errors.add(name, format!("`{name}` uses `self`, which the function does not take"));
+    }
+    let needs_error = matches!(
+        word,
+        Word::Control(
+            Control::On
+                | Control::Except
+                | Control::When
+                | Control::Case
+                | Control::Recover
+                | Control::OnTimeout
+        )
+    );
+    if needs_error && function.returns_option() {
+        return errors.add(name, format!("`{name}` needs an error, and an `Option` has none"));
+    }
+    let takes_value = matches!(
+        word,
+        Word::Field(Field::MaxAttempts | Field::MaxRetries | Field::MaxElapsed | Field::Deadline)
+            | Word::Control(
+                Control::Policy
+                    | Control::Budget
+                    | Control::Cancel
+                    | Control::Timeout
+                    | Control::Progress
+            )
+    );
+    let mut names = function.argument_names();
+    names.extend(options.once.iter().map(|once| once.name.clone()));
+    let variable = entry.assigned().filter(|_| takes_value).and_then(variable_at_root);
+    if let Some(variable) = variable.filter(|v| !names.contains(v) && !is_receiver(&v.to_string()))
+    {
+        errors.add(
+            variable,
+            format!("`{name}` uses `{variable}`, which is not one of its arguments"),
+        );
+    }
 }
 
 fn signature(function: &Function, errors: &mut Errors) {
@@ -33,27 +114,33 @@ fn signature(function: &Function, errors: &mut Errors) {
     }
 }
 
-fn needs_async(options: &Options, errors: &mut Errors) {
+/// `what` is "function" or "closure".
+fn needs_async(options: &Options, what: &str, errors: &mut Errors) {
     if let Some(name) = options.written(Control::Timeout) {
         errors.add(
             name,
-            "`timeout` needs an async function, because a running sync call cannot be interrupted; \
-             use the client's own timeout, and `deadline` to limit the whole call",
+            format!(
+                "`timeout` needs an async {what}, because a running sync call cannot be \
+                 interrupted; use the client's own timeout, and `deadline` to limit the whole call"
+            ),
         );
     }
     for callback in [&options.on_retry, &options.recover, &options.sleep] {
         if let Some(Callback::Async { keyword, .. }) = callback {
             errors.add(
                 keyword,
-                "a sync function cannot await this; remove `async`, or make the function async",
+                format!(
+                    "a sync {what} cannot await this; remove `async`, or make the {what} async"
+                ),
             );
         }
     }
 }
 
-fn arguments(function: &Function, options: &Options, errors: &mut Errors) {
-    let names = function.argument_names();
-    for name in options.clone.iter().filter(|name| !names.contains(name)) {
+fn clones(function: &Function, names: &[Ident], options: &Options, errors: &mut Errors) {
+    let is_once = |name: &Ident| options.once.iter().any(|once| once.name == *name);
+    let is_unknown = |name: &&Ident| !names.contains(name) && !is_once(name);
+    for name in options.clone.iter().filter(is_unknown) {
         let choices: Vec<_> = names.iter().map(|name| format!("`{name}`")).collect();
         let advice = match choices.as_slice() {
             [] => "it has none, so remove `clone`".to_owned(),
@@ -64,20 +151,45 @@ fn arguments(function: &Function, options: &Options, errors: &mut Errors) {
             format!("`{name}` is not an argument of `{}`; {advice}", function.signature.ident),
         );
     }
+}
+
+fn attempt(options: &Options, names: &[Ident], errors: &mut Errors) {
     if let Some(number) = options.attempt.as_ref().filter(|number| names.contains(number)) {
         errors.add(
             number,
             format!("`{number}` would hide the argument of that name; choose another name"),
         );
     }
-    for constant in options.schedule.expressions() {
-        let mentioned = mentions(constant.to_token_stream());
-        if mentioned.iter().any(|mention| names.iter().any(|name| mention.is_of(name))) {
+}
+
+fn schedules(options: &Options, is_variable: impl Fn(&Expr) -> bool, errors: &mut Errors) {
+    let of_cases = options.cases.iter().map(|case| &case.options);
+    for options in of_cases.chain([options]) {
+        for constant in options.schedule.expressions().filter(|expr| is_variable(expr)) {
             errors.add(
                 constant,
                 "a schedule takes only literals and constants; for a value known at run time, \
                  build the policy, as in `policy = FixedBackOff::new(interval), max_attempts = 3`",
             );
         }
+    }
+}
+
+fn uses_any(expr: &Expr, names: &[Ident]) -> bool {
+    let mentioned = mentions(expr.to_token_stream());
+    mentioned.iter().any(|mention| names.iter().any(|name| mention.is_of(name)))
+}
+
+fn tokens_of(expr: &Expr) -> Vec<TokenTree> {
+    expr.to_token_stream().into_iter().collect()
+}
+
+/// `x` in `x` or `x.y`, if it is in lower case, as no constant or static is.
+fn variable_at_root(tokens: &[TokenTree]) -> Option<&Ident> {
+    match tokens {
+        [TokenTree::Ident(name), rest @ ..] if rest.is_empty() || is_punct(rest.first(), '.') => {
+            Some(name).filter(|name| !name.to_string().contains(char::is_uppercase))
+        }
+        _ => None,
     }
 }

@@ -1,6 +1,6 @@
 use std::fmt::Display;
 
-use proc_macro2::TokenStream;
+use proc_macro2::{Ident, TokenStream};
 use quote::ToTokens;
 use syn::Error;
 
@@ -15,6 +15,16 @@ impl Errors {
 
     pub(crate) fn keep<T>(&mut self, result: syn::Result<T>) -> Option<T> {
         result.map_err(|error| self.0.push(error)).ok()
+    }
+
+    /// An error that the function's `own` options do not give by themselves comes from its block's.
+    pub(crate) fn blame_block_unless_in(&mut self, own: &Self, function: &Ident) {
+        for error in &mut self.0 {
+            if own.0.iter().all(|own| own.to_string() != error.to_string()) {
+                let message = format!("the block's options do not fit `{function}`: {error}");
+                *error = Error::new(error.span(), message);
+            }
+        }
     }
 
     pub(crate) fn is_empty(&self) -> bool {

@@ -1,7 +1,8 @@
-//! The `#[retry]` attribute of `reattempt`. Depend on that crate, which re-exports it.
+//! `#[retry]` and `retrying!`, of `reattempt`. Depend on that crate, which re-exports them.
 //!
-//! The stages, in order: read the `function`, read its `options`, `check` one against the other,
-//! then `expand`, or on any error `fallback`.
+//! The `stages`, in order: read a `function` or an `expression` and its `options`, `check` one against
+//! the other, make a `target` of it, then `expand`, or on any error `fallback`. A `block` only hands
+//! its options down to the functions in it.
 
 #![forbid(unsafe_code)]
 #![warn(missing_docs)]
@@ -9,83 +10,30 @@
 #[macro_use]
 mod code;
 
+mod block;
 mod check;
 mod errors;
 mod expand;
+mod expression;
 mod fallback;
 mod function;
 mod options;
+mod stages;
+mod syntax;
+mod target;
 #[cfg(test)]
 mod tests;
 
-use proc_macro2::TokenStream;
+use proc_macro::TokenStream;
 
-use errors::Errors;
-use function::Function;
-use options::Options;
-
-/// Retries a function that returns `Result` or `Option`, sync or async.
-///
-/// Every option may be left out. A bare `#[retry]` is `exponential, max_attempts = 3`. The body must
-/// be safe to run twice, and a sync function blocks its thread while it waits.
-///
-/// | Schedule | Defaults |
-/// |---|---|
-/// | `exponential(initial, multiplier, max, jitter)` | `"2s"`, `1.5`, `"30s"` |
-/// | `fixed(interval, jitter)`, `fixed("1s")` | `"5s"` |
-/// | `linear(initial, step, max, jitter)` | `"2s"`, `initial`, `"30s"` |
-/// | `fibonacci(initial, max, jitter)` | `"2s"`, `"30s"` |
-/// | `decorrelated(initial, max)` | `"2s"`, `"30s"` |
-/// | `delays("100ms", "1s")` | these waits, then stop |
-/// | `policy = EXPR` | any `BackOff`, chosen at run time |
-///
-/// `jitter` is `full`, `equal`, a fraction such as `0.25` or a duration such as `"100ms"`.
-///
-/// | Option | Meaning |
-/// |---|---|
-/// | `max_attempts = N` | Calls, the first included. |
-/// | `max_retries = N` | Calls after the first. |
-/// | `max_elapsed = D` | Stop once the policy's waits add up to `D`. |
-/// | `deadline = D` | Begin no wait that would end `D` or more after the call began. |
-/// | `forever` | No limit. |
-/// | `on = PAT`, `except = PAT`, `when = \|error\| bool` | Which errors are retried. Default: all. |
-/// | `until = \|value\| bool` | Also retry a success whose value fails the test. |
-/// | `retry_after = \|outcome\| Option<Duration>` | Wait at least as long as the server asks. |
-/// | `max_retry_after = D` | Give up on a longer hint. Default: 5 minutes. |
-/// | `timeout = D` | Async only. Drop an attempt that runs longer, and retry. |
-/// | `on_timeout = \|timed_out\| error` | The error for that, in place of `From<TimedOut>`. |
-/// | `budget = EXPR` | A shared `Budget` that stops retries while most calls fail. |
-/// | `cancel = EXPR` | A token that ends a wait at once. |
-/// | `on_retry = \|event\| ..` | Runs before each wait. May be `async`. |
-/// | `on_finish = \|event\| ..` | Runs once per finished call, with the reason. |
-/// | `recover = \|error\| ..` | Turns the final error into the return value. May be `async`. |
-/// | `clone(a, b)` | Each attempt gets a fresh clone of these arguments. |
-/// | `attempt = n` | Binds the attempt's number, from 1, in the body. |
-/// | `sleep = EXPR` | Your own sleeper, from `Duration` to `()` or a future. |
-/// | `seed = N` | Draw the jitter from this `u64`. |
-/// | `name = "..."` | The name in logs and metrics. Default: the function's. |
-/// | `crate = PATH` | The path of `reattempt`, if you renamed it. |
-///
-/// `D` is a string such as `"1m30s"`, or a `Duration`. The whole reference is `reattempt::guide`.
+#[doc = include_str!("retry.md")]
 #[proc_macro_attribute]
-pub fn retry(
-    options: proc_macro::TokenStream,
-    item: proc_macro::TokenStream,
-) -> proc_macro::TokenStream {
-    run(options.into(), item.into()).into()
+pub fn retry(options: TokenStream, item: TokenStream) -> TokenStream {
+    stages::attribute(options.into(), item.into()).into()
 }
 
-fn run(options: TokenStream, item: TokenStream) -> TokenStream {
-    let mut errors = Errors::default();
-    let Some(function) = errors.keep(Function::read(item.clone())) else {
-        Options::read(options, &mut errors);
-        return fallback::item(&errors, item);
-    };
-    let options = Options::read(function.site.adopt(options), &mut errors);
-    check::all(&function, &options, &mut errors);
-    if errors.is_empty() {
-        expand::function(function, &options)
-    } else {
-        fallback::function(&errors, function, &options)
-    }
+#[doc = include_str!("retrying.md")]
+#[proc_macro]
+pub fn retrying(input: TokenStream) -> TokenStream {
+    stages::expression(input.into()).into()
 }

@@ -5,6 +5,7 @@
 //! use reattempt::retry;
 //!
 //! #[retry(
+//!     when = |error| !error.is_builder() && !error.is_redirect(),
 //!     until = |response| !is_transient(response.status()),
 //!     retry_after = |outcome| retry_after(outcome.as_ref().ok()?.headers()),
 //! )]
@@ -13,31 +14,64 @@
 //! }
 //! ```
 
+use std::mem;
 use std::time::{Duration, SystemTime};
 
-use http::header::RETRY_AFTER;
-use http::{HeaderMap, HeaderValue, StatusCode};
+use http::header::{DATE, RETRY_AFTER};
+use http::{HeaderMap, StatusCode};
 
-use crate::platform::HOSTED;
+use crate::platform::host;
 
-/// Whether the same request may well succeed later: 408, 429, 500, 502, 503 or 504.
+/// Headers that give the wait in milliseconds.
+const FINER_HEADERS: [&str; 2] = ["retry-after-ms", "x-ms-retry-after-ms"];
+
+/// Whether the same request may well succeed later: 408, 429, 500, 502, 503, 504, Cloudflare's 520
+/// to 524, or 529 (overloaded).
 pub fn is_transient(status: StatusCode) -> bool {
-    matches!(status.as_u16(), 408 | 429 | 500 | 502 | 503 | 504)
+    matches!(status.as_u16(), 408 | 429 | 500 | 502..=504 | 520..=524 | 529)
 }
 
-/// The wait that a `Retry-After` header asks for, in whole seconds or any date form of RFC 9110.
+/// The wait that a response asks for.
 ///
-/// A past date gives zero, a huge number saturates, and anything else gives `None`, as does a date
-/// on a target with no clock. Of several headers the longest counts.
+/// `retry-after-ms` and `x-ms-retry-after-ms` come first. Otherwise `Retry-After` holds seconds, with
+/// or without decimals, or a date in any form of RFC 9110. A date is measured from the response's own
+/// `Date`, so a wrong clock here does no harm; without that header, from our clock.
+///
+/// Of several values the longest counts. A past date gives zero and a huge number saturates. Anything
+/// else gives `None`, as does a date that there is no `Date` and no clock to measure from.
 pub fn retry_after(headers: &HeaderMap) -> Option<Duration> {
-    headers.get_all(RETRY_AFTER).iter().filter_map(wait).max()
+    let finer = FINER_HEADERS.into_iter().flat_map(|name| values(headers, name));
+    finer.filter_map(|value| number(value, Duration::from_millis(1))).max().or_else(|| {
+        let wait = |value| number(value, Duration::from_secs(1)).or_else(|| until(value, headers));
+        values(headers, RETRY_AFTER.as_str()).filter_map(wait).max()
+    })
 }
 
-fn wait(value: &HeaderValue) -> Option<Duration> {
-    let text = value.to_str().ok()?.trim();
-    if !text.is_empty() && text.bytes().all(|byte| byte.is_ascii_digit()) {
-        return Some(text.parse().map_or(Duration::MAX, Duration::from_secs));
-    }
-    let date = httpdate::parse_http_date(text).ok()?;
-    HOSTED.then(|| date.duration_since(SystemTime::now()).unwrap_or_default())
+/// Each value of a header, also where a proxy has joined several with commas.
+fn values<'a>(headers: &'a HeaderMap, name: &str) -> impl Iterator<Item = &'a str> + use<'a> {
+    let lines = headers.get_all(name).into_iter().filter_map(|line| line.to_str().ok());
+    lines.flat_map(|line| {
+        let commas = line.match_indices(',').map(|(index, _)| index);
+        let ends = commas.filter(|&index| !ends_in_weekday(&line[..index])).chain([line.len()]);
+        ends.scan(0, |start, end| Some(line[mem::replace(start, end + 1)..end].trim()))
+    })
+}
+
+/// The comma after a date's weekday does not end the value.
+fn ends_in_weekday(text: &str) -> bool {
+    ["Mon", "Tue", "Wed", "Thu", "Fri", "Sat", "Sun", "day"].iter().any(|day| text.ends_with(day))
+}
+
+/// Digits, with or without decimals, as that many `unit`s.
+fn number(text: &str, unit: Duration) -> Option<Duration> {
+    let is_digits = |part: &str| !part.is_empty() && part.bytes().all(|b| b.is_ascii_digit());
+    let count = text.parse::<f64>().ok().filter(|_| text.split('.').all(is_digits))?;
+    Some(Duration::try_from_secs_f64(count * unit.as_secs_f64()).unwrap_or(Duration::MAX))
+}
+
+fn until(date: &str, headers: &HeaderMap) -> Option<Duration> {
+    let parse = |text| httpdate::parse_http_date(text).ok();
+    let date = parse(date)?;
+    let now: SystemTime = values(headers, DATE.as_str()).find_map(parse).or_else(host::date)?;
+    Some(date.duration_since(now).unwrap_or_default())
 }

@@ -1,8 +1,11 @@
 //! The runtime of `reattempt`. Depend on that crate, which re-exports everything here.
 //!
-//! Modules come in layers, and each uses only those before it: `platform` and `duration`, `policy`
-//! and its `language`, the `decision` to retry, the `wait`, and on top `expansion`, the supervisor
-//! and the integrations.
+//! Modules come in layers, and each uses only those before it:
+//!
+//! 1. `platform`, `duration`, `vocabulary`, `error` and the other plain types
+//! 2. `policy`
+//! 3. `language`, which reads and writes policies, and `engine`, which decides and `report`s
+//! 4. the engine's drivers: `wait` and `expansion` for generated code, `retrier` and `keyed`
 //!
 //! What few programs use is `#[inline]`, so that only their builds generate code for it.
 
@@ -14,55 +17,72 @@
 #[cfg(any(feature = "std", test))]
 extern crate std;
 
-mod decision;
 mod duration;
+mod engine;
+mod error;
+mod escape;
 mod expansion;
 #[cfg(feature = "http")]
 pub mod http;
 #[cfg(feature = "keyed")]
 pub mod keyed;
 mod language;
+mod outcome;
 mod platform;
 mod policy;
+mod reason;
+mod report;
+mod retrier;
+mod scope;
 #[cfg(feature = "test-util")]
 pub mod test_util;
+mod vocabulary;
 mod wait;
 
-#[cfg(target_has_atomic = "ptr")]
-pub use decision::Budget;
-pub use decision::{Fallible, FinishEvent, Outcome, Reason, RetryEvent};
 pub use duration::{DurationError, parse_duration};
+#[cfg(target_has_atomic = "ptr")]
+pub use engine::Budget;
+pub use error::PolicyError;
+pub use expansion::{FinishEvent, RecoverEvent, RetryEvent};
 #[cfg(feature = "keyed")]
 pub use keyed::Keyed;
-pub use language::PolicyError;
+#[cfg(feature = "serde")]
+pub use language::as_table;
+pub use outcome::{Fallible, Outcome};
 #[cfg(feature = "std")]
 pub use policy::DynBackOff;
 pub use policy::{
     BackOff, BackOffExecution, DecorrelatedBackOff, DelaysBackOff, ExponentialBackOff,
-    FibonacciBackOff, FixedBackOff, Jitter, LinearBackOff, Policy, PolicyExecution,
+    FibonacciBackOff, FixedBackOff, IterBackOff, IterExecution, Jitter, LinearBackOff, Policy,
+    PolicyExecution,
 };
+pub use reason::Reason;
+pub use retrier::Retrier;
 #[cfg(feature = "std")]
 pub use wait::CancelToken;
 pub use wait::TimedOut;
 
-/// What the code that `#[retry]` writes calls. Not public API.
+/// What the code that the macros write calls. Not public API.
 #[doc(hidden)]
 pub mod __private {
-    pub use crate::__describe_error as describe_error;
-    pub use crate::decision::{
-        Decision, Deferred, Failure, Plan, Retrier, Verdict, describe, finish_event, retry_event,
-    };
-    #[cfg(target_has_atomic = "ptr")]
-    pub use crate::decision::{budget, static_budget};
+    pub use crate::engine::{Case, Engine, Failure, Health, Verdict};
     pub use crate::expansion::*;
     pub use crate::platform::Clock;
+    pub use crate::report::describe;
+    pub use crate::scope::{Scope, scoped};
     pub use crate::wait::*;
+    pub use crate::{
+        __describe_error as describe_error, __describe_inferred_error as describe_inferred_error,
+        __function_path as function_path, __if_lost as if_lost, __pass_error as pass_error,
+        __read_policy as read_policy,
+    };
 }
 
 /// What the macro itself calls, to read its options by the runtime's rules. Not public API.
 #[doc(hidden)]
 pub mod __language {
     pub use crate::duration::DurationText;
-    pub use crate::language::{Control, Dialect, Draft, Field, Kind, Setting, Value, Word};
+    pub use crate::language::{Draft, Setting, Value};
     pub use crate::policy::schedule::DEFAULT_INTERVAL;
+    pub use crate::vocabulary::{Control, Dialect, Field, Kind, Word};
 }

@@ -20,14 +20,22 @@ use std::pin::pin;
 use std::time::Duration;
 use std::vec::Vec;
 
-use crate::platform::timeline::Timeline;
+use crate::platform::virtual_time::{self, Timeline};
 
 /// While this guard lives, retries on its thread record their waits and skip them, and jitter is
 /// seeded.
 ///
-/// Deadlines count the skipped time, and an attribute's own `sleep` is not called. Everything else
-/// takes its real time, the timer of a `timeout` and the supervisor's waits included. Other threads
-/// are untouched unless you [`share`](Self::share) it.
+/// ```
+/// use reattempt::{retrying, test_util::VirtualTime};
+///
+/// let time = VirtualTime::start();
+/// retrying!(fixed("1h"), || None::<()>);
+/// assert_eq!(time.elapsed().as_secs(), 2 * 3600);
+/// ```
+///
+/// A deadline counts the time that its own call skips, with the calls inside it, and an attribute's
+/// own `sleep` is not called. Everything else takes its real time, the timer of a `timeout` and the
+/// supervisor's waits included. Other threads are untouched unless you [`share`](Self::share) it.
 #[derive(Debug)]
 #[must_use = "time is virtual only while the guard lives"]
 pub struct VirtualTime {
@@ -49,7 +57,7 @@ impl VirtualTime {
 
     /// Every wait begun so far, in order.
     pub fn waits(&self) -> Vec<Duration> {
-        self.timeline.waits()
+        self.timeline.state().waits.clone()
     }
 
     /// How much time has been skipped. Concurrent async waits overlap.
@@ -58,8 +66,35 @@ impl VirtualTime {
     }
 
     /// Moves deadlines on without recording a wait, as a slow attempt would.
+    ///
+    /// Called inside a call that has a time limit, it moves the time of that call and of those round
+    /// it. Called anywhere else, it moves everyone's.
     pub fn advance(&self, by: Duration) {
-        self.timeline.advance(by);
+        virtual_time::advance(&self.timeline, by);
+    }
+
+    /// Tests whether a body is safe to run twice, by losing a reply.
+    ///
+    /// From now on, each call of the function with this `name` throws its first success away and
+    /// runs the body again at once. State carries over and the attempt's number goes up, but there is
+    /// no wait, no hook runs and no limit applies.
+    ///
+    /// ```
+    /// use reattempt::{retry, test_util::VirtualTime};
+    ///
+    /// #[retry]
+    /// fn charge(ledger: &mut Vec<u32>) -> Option<()> {
+    ///     ledger.push(100);
+    ///     Some(())
+    /// }
+    ///
+    /// let (time, mut ledger) = (VirtualTime::start(), Vec::new());
+    /// time.lose_first_success("charge");
+    /// charge(&mut ledger);
+    /// assert_eq!(ledger, [100, 100], "the customer paid twice");
+    /// ```
+    pub fn lose_first_success(&self, name: &str) {
+        self.timeline.state().lossy_names.push(name.into());
     }
 
     /// A handle that brings this virtual time to other threads and tasks.
@@ -75,6 +110,19 @@ impl Drop for VirtualTime {
 }
 
 /// Carries a [`VirtualTime`] to other threads and tasks.
+///
+/// ```
+/// use reattempt::{retrying, test_util::VirtualTime};
+///
+/// let time = VirtualTime::start();
+/// let shared = time.share();
+/// let worker = std::thread::spawn(move || {
+///     let _time = shared.enter();
+///     retrying!(fixed("1h"), || None::<()>)
+/// });
+/// worker.join().unwrap();
+/// assert_eq!(time.waits().len(), 2);
+/// ```
 #[derive(Clone, Debug)]
 pub struct SharedTime(Timeline);
 

@@ -1,48 +1,53 @@
 //! One run of the body. Each gets a fresh closure or async block, so `?` and `return` end the
 //! attempt without being rewritten.
 
-use proc_macro2::TokenStream;
+use proc_macro2::{Span, TokenStream};
 use retry_runtime::__language::Control;
-use syn::Pat;
+use syn::Expr;
+use syn::spanned::Spanned;
 
+use super::capture::uses_in_body;
 use super::{Expansion, at, tail};
-use crate::function::mentions;
+use crate::options::ungroup;
+use crate::target::OutputSource;
 
 impl Expansion<'_> {
     /// Declares `__outcome`, and with a timeout `__timed_out`.
     pub(super) fn attempt(&self) -> TokenStream {
-        let Self { options, private, .. } = self;
-        let output = &self.output.written;
-        let (captures, body) =
-            self.captures.prepare(&self.function.site.body, &self.captures.in_body, &options.clone);
-        let (count, number) = (options.attempt.as_ref())
-            .map(|name| {
-                (
-                    code!(let __number = __retrier.failures().saturating_add(1);),
-                    code!(let #name = __number;),
-                )
-            })
-            .unzip();
-        let mutability = options.on_retry.as_ref().map(|_| code!(mut));
-        let fix_type = self.is_async.then(|| self.fix_type());
-        let body = tail(&body);
-        let block = code!({ #fix_type #captures #number #body });
+        let Self { target, options, private, .. } = self;
+        let uses = uses_in_body(&target.body, options);
+        let (captures, body) = self.prepare(&target.body, &uses, &options.clone);
+        let number = options.attempt.as_ref().map(|name| code!(let #name = __number;));
+        let fix_type = target.is_async.then(|| self.fix_type());
+        let (body, output) = (tail(&body), &target.output.written);
+        // rustc reports a variable that the body consumes at this block, so it sits on the body.
+        let block = code_at!(target.span=> { #fix_type #captures #number #body });
 
-        if !self.is_async {
-            return code!(#count let #mutability __outcome = #private::attempt(|| -> #output #block););
+        let before = self.before_attempt();
+        let mutability = options.on_retry.as_ref().map(|_| code!(mut));
+        let scopes = self.attempt_scopes();
+        if !target.is_async {
+            let run = if target.may_lend { code!(lending_attempt) } else { code!(attempt) };
+            let mut call = code_at!(target.span=> #private::#run(|| -> #output #block));
+            for scope in scopes {
+                call = self.inside(&scope, &call);
+            }
+            return code!(#before let #mutability __outcome = #call;);
         }
-        let Some(limit) = self.attempt_limit() else {
-            return code!(#count let #mutability __outcome = async #block.await;);
+        let mut future = code_at!(target.span=> async #block);
+        for scope in scopes {
+            future = code!(#private::scoped(#scope, #future));
+        }
+        let Some(limit) = self.read(Control::Timeout, options.timeout.as_ref()) else {
+            return code!(#before let #mutability __outcome = #future.await;);
         };
-        let span = options
-            .written(Control::Timeout)
-            .map_or_else(proc_macro2::Span::call_site, |name| name.span());
-        let timeout = at(span, &code!(#private::timeout));
+        let span = options.span_of(Control::Timeout);
+        let timeout = at(span, &code!(#private::Timeout::start));
         let timed_out = self.timed_out(span);
         code! {
-            #count
+            #before
             let (#mutability __outcome, __timed_out) = {
-                let __result = #timeout(#limit, async #block).await;
+                let __result = #timeout(#limit, &__engine).limit(#future).await;
                 match __result {
                     ::core::result::Result::Ok(__outcome) => (__outcome, false),
                     ::core::result::Result::Err(__error) => (#timed_out, true),
@@ -51,8 +56,47 @@ impl Expansion<'_> {
         }
     }
 
+    /// Declares `__number`, `__progress` and `__health`, where options need them.
+    fn before_attempt(&self) -> TokenStream {
+        let options = self.options;
+        let number =
+            options.attempt.as_ref().map(|_| code!(let __number = __engine.next_attempt();));
+        let progress = self.progress().map(|value| code!(let __progress = #value;));
+        let health = self.read(Control::ResetAfter, options.reset_after.as_ref()).map(|limit| {
+            let (span, clock) = (options.span_of(Control::ResetAfter), self.clock());
+            code_at!(span=> let __health = __engine.time_attempt(#limit, #clock);)
+        });
+        code!(#number #progress #health)
+    }
+
+    /// The value of `progress`. A variable or a field is cloned, as the attempt has to change it.
+    pub(super) fn progress(&self) -> Option<TokenStream> {
+        let value = self.options.progress.as_ref()?;
+        Some(match ungroup(value) {
+            Expr::Path(_)
+            | Expr::Field(_)
+            | Expr::Index(_)
+            | Expr::Unary(_)
+            | Expr::Reference(_) => {
+                // As a method call, it looks through references.
+                code_at!(value.span()=> { use ::core::clone::Clone as _; (#value).clone() })
+            }
+            _ => code_at!(value.span()=> (#value)),
+        })
+    }
+
+    /// What is in force during an attempt, for the retrying calls inside it.
+    fn attempt_scopes(&self) -> Vec<TokenStream> {
+        let lane = match self.options.reset_after {
+            Some(_) => Some(code!(__health.lane())),
+            None => self.lane(),
+        };
+        let total = self.options.total_retries.as_ref().map(|_| code!(&__total));
+        lane.into_iter().chain(total).collect()
+    }
+
     /// The outcome that stands for `__error`, a `TimedOut`.
-    fn timed_out(&self, timeout: proc_macro2::Span) -> TokenStream {
+    fn timed_out(&self, timeout: Span) -> TokenStream {
         match &self.options.on_timeout {
             Some(callback) => {
                 let error = self.invoke(callback, &code!(__error));
@@ -66,33 +110,10 @@ impl Expansion<'_> {
         }
     }
 
-    /// Inlines an async closure. Unlike a call of it, that lets it capture as an attempt does.
-    pub(super) fn inline_async(
-        &self,
-        parameter: &Pat,
-        body: &TokenStream,
-        argument: &TokenStream,
-        fix_type: Option<TokenStream>,
-    ) -> TokenStream {
-        let (captures, body) = self.captures.prepare(body, &mentions(body.clone()), &[]);
-        let body = tail(&body);
-        code! {{
-            let __argument = #argument;
-            async {
-                #fix_type
-                #captures
-                let __moved = __argument;
-                let #parameter = __moved;
-                #body
-            }
-            .await
-        }}
-    }
-
     /// Where an alias hides the output, ties `__returns` to it.
     pub(super) fn type_witness(&self) -> Option<TokenStream> {
         let private = &self.private;
-        self.output.is_hidden.then(|| {
+        (self.target.output.source == OutputSource::FutureAlias).then(|| {
             code! {
                 let __returns = #private::Returns::TYPE;
                 if let ::core::option::Option::Some(__never) = __returns.future() {
@@ -105,11 +126,10 @@ impl Expansion<'_> {
     /// A `return` that is never taken. It gives a block its type up front, so that `?` knows what to
     /// convert to and `Ok(Box::new(x))` coerces.
     pub(super) fn fix_type(&self) -> TokenStream {
-        let output = &self.output.written;
-        let nothing = if self.output.is_hidden {
-            code!(__returns.value())
-        } else {
-            code!(::core::option::Option::None::<#output>)
+        let output = &self.target.output.written;
+        let nothing = match self.target.output.source {
+            OutputSource::FutureAlias => code!(__returns.value()),
+            _ => code!(::core::option::Option::None::<#output>),
         };
         code!(if let ::core::option::Option::Some(__never) = #nothing { return __never; })
     }

@@ -1,20 +1,31 @@
 //! The statements that make a closure or an async block capture variables the way a fresh call of
-//! the function would see them.
+//! the function would see them. Take this function:
+//!
+//! ```text
+//! #[retry(clone(request))]
+//! async fn send(link: &mut Link, cache: RefCell<Cache>, request: Request) -> Result<Reply> {
+//!     cache.borrow_mut().forget(&request);
+//!     write_to(link, request).await
+//! }
+//! ```
+//!
+//! Put into an async block in a loop as it stands, the body has three faults. Each attempt therefore
+//! starts with a statement for each:
+//!
+//! ```text
+//! let _ = &mut cache;              // The block would hold a `&RefCell`, and so not be `Send`.
+//! let request = request.clone();   // The first attempt would consume `request`.
+//! let link = &mut *link;           // A generic `write_to` would move `link`, not reborrow it.
+//! ```
 
 use std::mem;
 
 use proc_macro2::{Ident, TokenStream};
-use quote::ToTokens;
 
-use crate::function::{Binding, Function, Holding, Mention, mentions, rename_self};
+use super::Expansion;
 use crate::options::{Callback, Options};
-
-pub(super) struct Captures {
-    bindings: Vec<Binding>,
-    is_async: bool,
-    /// What the function's body uses.
-    pub(super) in_body: Vec<Mention>,
-}
+use crate::syntax::{Mention, mentions, rename_self};
+use crate::target::{Binding, Origin, RefKind};
 
 /// What is done with a variable at the start of each attempt.
 #[derive(Clone, Copy)]
@@ -28,33 +39,50 @@ enum Treatment<'a> {
     Clone(&'a Ident),
 }
 
-impl Captures {
-    pub(super) fn new(function: &mut Function, options: &Options) -> Self {
-        let is_async = function.site.is_async;
-        let in_body = mentions(function.site.body.stream());
-        let mut in_hooks = Vec::new();
-        for hook in [&options.on_retry, &options.recover, &options.sleep] {
-            if let Some(Callback::Async { body, .. }) = hook {
-                in_hooks.append(&mut mentions(body.clone()));
-            }
+/// What the body uses. A listed clone counts whether or not a use can be seen, because tokens may
+/// hide one, and changes would then carry over to the next attempt.
+pub(super) fn uses_in_body(body: &TokenStream, options: &Options) -> Vec<Mention> {
+    let mut uses = mentions(body.clone());
+    for name in &options.clone {
+        if !uses.iter().any(|mention| mention.is_of(name)) {
+            uses.push(Mention::assumed(name));
         }
-        let is_mutated = |binding: &Binding, uses: &[Mention], cloned: &[Ident]| {
-            uses.iter().any(|mention| {
-                mention.is_of(&binding.name)
-                    && treatment(binding, mention, cloned, is_async)
-                        .is_some_and(|treatment| needs_mut(binding, treatment, is_async))
-            })
-        };
-        let bindings = function.declare(&|binding| {
-            is_mutated(binding, &in_body, &options.clone) || is_mutated(binding, &in_hooks, &[])
-        });
-        Self { bindings, is_async, in_body }
     }
+    uses
+}
 
+/// The test for whether our statements need a variable to be declared `mut`.
+pub(crate) fn needs_mut<'a>(
+    body: &TokenStream,
+    is_async: bool,
+    options: &'a Options,
+) -> impl Fn(&Binding) -> bool + use<'a> {
+    let in_body = uses_in_body(body, options);
+    let mut in_hooks = Vec::new();
+    for hook in [&options.on_retry, &options.recover, &options.sleep] {
+        if let Some(Callback::Async { body, .. }) = hook {
+            in_hooks.append(&mut mentions(body.clone()));
+        }
+    }
+    move |binding| {
+        let is_mutated = |uses: &[Mention], cloned| {
+            let uses = uses.iter().filter(|mention| mention.is_of(&binding.name));
+            uses.filter_map(|mention| treatment(binding, mention, cloned, is_async)).any(
+                |treatment| match treatment {
+                    Treatment::Clone(_) => is_async && binding.ref_kind == RefKind::Owned,
+                    _ => binding.ref_kind != RefKind::Unique,
+                },
+            )
+        };
+        is_mutated(&in_body, &options.clone) || is_mutated(&in_hooks, &[])
+    }
+}
+
+impl Expansion<'_> {
     /// Rebinds, once, what has to be mutable and could not be declared so.
     pub(super) fn make_mutable(&self) -> TokenStream {
         let mut code = TokenStream::new();
-        for binding in self.bindings.iter().filter(|binding| self.is_rebound(binding)) {
+        for binding in self.target.bindings.iter().filter(|binding| self.is_rebound(binding)) {
             let name = &binding.name;
             code.extend(conditional(binding, &code!(let mut #name = #name;)));
             code.extend(conditional(binding, &code!(let _ = &mut #name;)));
@@ -62,12 +90,15 @@ impl Captures {
         code
     }
 
-    /// Moves each `cloned` argument in a branch that is never taken. The user's body consumes it, and
+    /// Moves each cloned argument in a branch that is never taken. The user's body consumes it, and
     /// without this clippy would tell them to take it by reference.
-    pub(super) fn feign_moves(&self, cloned: &[Ident]) -> TokenStream {
+    pub(super) fn feign_moves(&self) -> TokenStream {
         let mut code = TokenStream::new();
-        for binding @ Binding { name, .. } in &self.bindings {
-            if !self.is_async && cloned.contains(name) {
+        for binding @ Binding { name, origin, .. } in &self.target.bindings {
+            if !self.target.is_async
+                && self.options.clone.contains(name)
+                && *origin != Origin::Outside
+            {
                 let feigned = code! {
                     let () = if let ::core::option::Option::Some(__never) = ::core::option::Option::None::<::core::convert::Infallible> {
                         let __moved = #name;
@@ -81,31 +112,41 @@ impl Captures {
     }
 
     fn is_rebound(&self, binding: &Binding) -> bool {
-        let is_used = self.in_body.iter().any(|mention| mention.is_of(&binding.name));
-        self.is_async && binding.is_behind_reference && is_used && !binding.may_be_moved
+        let is_used =
+            || mentions(self.target.body.clone()).iter().any(|used| used.is_of(&binding.name));
+        self.target.is_async
+            && binding.origin == Origin::Rebindable
+            && !binding.may_be_moved
+            && is_used()
     }
 
     /// The statements to put before `block`, which makes the `uses`, and `block` as it must then be.
     pub(super) fn prepare(
         &self,
-        block: &dyn ToTokens,
+        block: &TokenStream,
         uses: &[Mention],
         cloned: &[Ident],
     ) -> (TokenStream, TokenStream) {
-        let mut block = block.to_token_stream();
+        let mut block = block.clone();
         let mut prelude = TokenStream::new();
         // In order of use, which is the order in which an `async move` block drops them.
         for mention in uses {
-            for binding in self.bindings.iter().filter(|binding| mention.is_of(&binding.name)) {
-                let is_stuck = binding.is_behind_reference && !self.is_rebound(binding);
-                let statements = match treatment(binding, mention, cloned, self.is_async) {
+            for binding in
+                self.target.bindings.iter().filter(|binding| mention.is_of(&binding.name))
+            {
+                let can_be_mut = binding.origin == Origin::Pattern || self.is_rebound(binding);
+                let statements = match treatment(binding, mention, cloned, self.target.is_async) {
                     Some(Treatment::Clone(listed)) => {
-                        shadow(binding, &self.copy(binding, listed), &mut block)
+                        let is_claimed = can_be_mut
+                            && self.target.is_async
+                            && binding.ref_kind == RefKind::Owned;
+                        let copy = copy(binding, listed, is_claimed);
+                        shadow(binding, &copy, mention, &mut block)
                     }
-                    Some(Treatment::Reborrow) if !is_stuck => {
-                        shadow(binding, &reborrow(binding), &mut block)
+                    Some(Treatment::Reborrow) if can_be_mut => {
+                        shadow(binding, &reborrow(binding), mention, &mut block)
                     }
-                    Some(Treatment::Claim) if !is_stuck => vec![claim(binding)],
+                    Some(Treatment::Claim) if can_be_mut => vec![claim(binding)],
                     _ => continue,
                 };
                 for statement in &statements {
@@ -115,50 +156,6 @@ impl Captures {
         }
         (prelude, block)
     }
-
-    fn copy(&self, binding: &Binding, listed: &Ident) -> TokenStream {
-        let mut name = binding.name.clone();
-        name.set_span(name.span().located_at(listed.span()));
-        // Through `&mut`, it is claimed as well.
-        let unique = binding.is_mut || needs_mut(binding, Treatment::Clone(listed), self.is_async);
-        let through = unique.then(|| code_at!(listed.span()=> *&mut));
-        code_at!(listed.span()=> ::core::clone::Clone::clone(&#through #name))
-    }
-}
-
-fn claim(Binding { name, holding, is_mut, .. }: &Binding) -> TokenStream {
-    if *holding == Holding::Unique && !is_mut {
-        code!(let _ = &mut *#name;)
-    } else {
-        code!(let _ = &mut #name;)
-    }
-}
-
-fn reborrow(Binding { name, holding, .. }: &Binding) -> TokenStream {
-    match holding {
-        Holding::Pinned => code!(::core::pin::Pin::as_mut(&mut #name)),
-        Holding::Optional => code!(::core::option::Option::as_deref_mut(&mut #name)),
-        _ => code!(&mut *#name),
-    }
-}
-
-/// Makes `block` see `value` under the binding's name.
-fn shadow(binding: &Binding, value: &TokenStream, block: &mut TokenStream) -> Vec<TokenStream> {
-    let mut name = binding.name.clone();
-    if name == "self" {
-        name = Ident::new("__self", name.span());
-        *block = rename_self(mem::take(block));
-    }
-    if binding.is_mut {
-        // It may be only a hook that needs the `mut`, and the copy must not be warned about.
-        vec![code!(let mut #name = #value;), code!(let _ = &mut #name;)]
-    } else {
-        vec![code!(let #name = #value;)]
-    }
-}
-
-fn conditional(Binding { conditions, .. }: &Binding, statement: &TokenStream) -> TokenStream {
-    code!(#(#conditions)* #statement)
 }
 
 fn treatment<'a>(
@@ -171,14 +168,14 @@ fn treatment<'a>(
         return Some(Treatment::Clone(listed));
     }
     // A format string cannot follow a renamed `self`, and a change to a copy would not carry over.
-    let can_shadow =
-        !(mention.is_assigned || (binding.name == "self" && mention.is_in_format_string));
-    let may_be_consumed = match binding.holding {
-        Holding::Shared => return None,
-        Holding::Unique => mention.is_whole && (!binding.is_mut || binding.name == "__self"),
-        Holding::Pinned => true,
-        Holding::Optional => !binding.is_mut,
-        Holding::Owned => false,
+    let is_assigned = mention.is_assigned && binding.is_mut;
+    let can_shadow = !(is_assigned || (binding.name == "self" && mention.is_in_format_string));
+    let may_be_consumed = match binding.ref_kind {
+        RefKind::Shared => return None,
+        RefKind::Unique => mention.is_whole && (!binding.is_mut || binding.name == "__self"),
+        RefKind::Pinned => true,
+        RefKind::Optional => !binding.is_mut,
+        RefKind::Owned => false,
     };
     if binding.may_be_moved {
         None
@@ -189,12 +186,52 @@ fn treatment<'a>(
     }
 }
 
-fn needs_mut(binding: &Binding, treatment: Treatment<'_>, is_async: bool) -> bool {
-    match (treatment, binding.holding) {
-        (Treatment::Clone(_), holding) => {
-            is_async && holding == Holding::Owned && !binding.is_behind_reference
-        }
-        (_, Holding::Unique) => false,
-        _ => true,
+/// Cloning through `&mut` claims the variable as well.
+fn copy(binding: &Binding, listed: &Ident, is_claimed: bool) -> TokenStream {
+    let mut name = binding.name.clone();
+    name.set_span(name.span().located_at(listed.span()));
+    let through = (is_claimed || binding.is_mut).then(|| code_at!(listed.span()=> *&mut));
+    code_at!(listed.span()=> ::core::clone::Clone::clone(&#through #name))
+}
+
+fn claim(Binding { name, ref_kind, is_mut, .. }: &Binding) -> TokenStream {
+    if *ref_kind == RefKind::Unique && !is_mut {
+        code!(let _ = &mut *#name;)
+    } else {
+        code!(let _ = &mut #name;)
     }
+}
+
+fn reborrow(Binding { name, ref_kind, .. }: &Binding) -> TokenStream {
+    match ref_kind {
+        RefKind::Pinned => code!(::core::pin::Pin::as_mut(&mut #name)),
+        RefKind::Optional => code!(::core::option::Option::as_deref_mut(&mut #name)),
+        _ => code!(&mut *#name),
+    }
+}
+
+/// Makes `block` see `value` under the binding's name.
+fn shadow(
+    binding: &Binding,
+    value: &TokenStream,
+    mention: &Mention,
+    block: &mut TokenStream,
+) -> Vec<TokenStream> {
+    let mut name = binding.name.clone();
+    if name == "self" {
+        name = Ident::new("__self", name.span());
+        *block = rename_self(mem::take(block));
+    }
+    // The second statements keep the copy from being warned about, if it is not changed or not used.
+    if binding.is_mut || binding.origin != Origin::Pattern {
+        vec![code!(let mut #name = #value;), code!(let _ = &mut #name;)]
+    } else if mention.is_assumed {
+        vec![code!(let #name = #value;), code!(let _ = &#name;)]
+    } else {
+        vec![code!(let #name = #value;)]
+    }
+}
+
+fn conditional(Binding { conditions, .. }: &Binding, statement: &TokenStream) -> TokenStream {
+    code!(#(#conditions)* #statement)
 }

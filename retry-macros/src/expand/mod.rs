@@ -1,16 +1,17 @@
-//! Writes the loop. In outline:
+//! Writes the loop. It only runs attempts, waits, and tells the runtime's engine what happened:
 //!
 //! ```text
-//! let mut retrier = ..;                   policy.rs
+//! let mut engine = ..;                    engine.rs, schedule.rs
 //! loop {
-//!     let delay = {
+//!     {
 //!         let outcome = attempt();        attempt.rs, capture.rs
 //!         let verdict = ..;               verdict.rs
-//!         if done { break outcome }       decision.rs
-//!         on_retry(..)                    hooks.rs
-//!     };
-//!     sleep(delay);                       wait.rs
+//!         if !again { break outcome }     tell.rs
+//!         on_retry(..)                    on_retry.rs
+//!     }
+//!     sleep(engine.delay());              wait.rs
 //! }
+//! on_finish(..); recover(..)              finish.rs
 //! ```
 //!
 //! The outcome's scope ends before the wait, so that it holds no resource meanwhile, and so that
@@ -18,53 +19,40 @@
 
 mod attempt;
 mod capture;
-mod decision;
-mod docs;
-mod hooks;
-mod policy;
+mod engine;
+mod finish;
+mod invoke;
+mod on_retry;
 mod schedule;
+mod tell;
 mod verdict;
 mod wait;
 
 use proc_macro2::{Group, Span, TokenStream, TokenTree};
 use quote::ToTokens;
-use syn::spanned::Spanned;
-use syn::{Expr, ReturnType};
 
-use crate::function::{Function, Output};
-use crate::options::{Callback, Options};
-use capture::Captures;
+use crate::options::Options;
+use crate::target::Target;
+pub(crate) use capture::needs_mut;
 
-pub(crate) fn function(mut function: Function, options: &Options) -> TokenStream {
-    docs::append(&mut function.attributes, options);
-    let captures = Captures::new(&mut function, options);
-    let krate =
-        options.krate.as_ref().map_or_else(|| code!(::reattempt), ToTokens::to_token_stream);
-    let expansion = Expansion {
-        options,
-        private: code!(#krate::__private),
-        krate,
-        output: function.output(),
-        is_async: function.site.is_async,
-        captures,
-        function: &function,
-    };
-    let (witness, once) = (expansion.type_witness(), expansion.evaluate_once());
-    let call = expansion.call();
-    // A returned future may have to outlive `self`, so what is read once is read outside it.
-    if function.site.is_returned_future() {
-        function.rebuild(&code!(#witness #once), call)
-    } else {
-        function.rebuild(&TokenStream::new(), code!(#witness #once #call))
-    }
+/// The statements of a call, in two parts.
+pub(crate) struct Call {
+    /// Reads what is read once. A returned future may have to outlive `self`, so this goes outside it.
+    pub(crate) setup: TokenStream,
+    /// The loop, which ends in the call's value.
+    pub(crate) retries: TokenStream,
+}
+
+pub(crate) fn call(target: &Target, options: &Options) -> Call {
+    let krate = options.krate();
+    let expansion = Expansion { target, options, private: code!(#krate::__private), krate };
+    let (witness, once) = (expansion.type_witness(), expansion.read_once());
+    Call { setup: code!(#witness #once), retries: expansion.retries() }
 }
 
 struct Expansion<'a> {
-    function: &'a Function,
+    target: &'a Target,
     options: &'a Options,
-    captures: Captures,
-    output: Output,
-    is_async: bool,
     /// The path of `reattempt`.
     krate: TokenStream,
     /// The path of its helpers.
@@ -72,72 +60,20 @@ struct Expansion<'a> {
 }
 
 impl Expansion<'_> {
-    fn call(&self) -> TokenStream {
-        let retrier = self.retrier();
-        let (attempt, verdict, decide) = (self.attempt(), self.verdict(), self.decide());
-        let round = code!(#attempt #verdict #decide);
+    fn retries(&self) -> TokenStream {
+        let (attempt, verdict, tell) = (self.attempt(), self.verdict(), self.tell_engine());
+        let round = self.then_on_retry(&code!(#attempt #verdict #tell));
         let wait = self.wait();
-        let round = if self.wait_takes_outcome() {
-            let hook = self.on_retry();
-            code!(#round #hook #wait)
-        } else {
-            let round = self.then_on_retry(&round);
-            code!(let __delay = { #round __delay }; #wait)
-        };
+        let round =
+            if self.keeps_outcome() { code!(#round #wait) } else { code!({ #round } #wait) };
         let finished = self.finish(code!(loop { #round }));
-        let (rebound, moves) =
-            (self.captures.make_mutable(), self.captures.feign_moves(&self.options.clone));
-        code!(#rebound #moves #retrier #finished)
+        let (rebound, moves, engine) = (self.make_mutable(), self.feign_moves(), self.engine());
+        code!(#rebound #moves #engine #finished)
     }
 
-    /// Leaves the loop with the outcome.
-    fn stop(&self, reason: &TokenStream) -> TokenStream {
-        match self.options.on_finish {
-            Some(_) => code!(break (__outcome, #reason)),
-            None => code!(break __outcome),
-        }
-    }
-
-    /// The name in logs and metrics.
-    fn name(&self) -> TokenStream {
-        match &self.options.name {
-            Some(name) => code_at!(name.span()=> &(#name)),
-            None => self.function.name().to_token_stream(),
-        }
-    }
-
-    /// Calls `callback`, and awaits it if it is an async closure.
-    fn invoke(&self, callback: &Callback, argument: &TokenStream) -> TokenStream {
-        self.invoke_for(&code!(_), callback, argument)
-    }
-
-    /// The same where the type of the `result` is known, so that a closure which returns another
-    /// gets the error in its own body.
-    fn invoke_for(
-        &self,
-        result: &TokenStream,
-        callback: &Callback,
-        argument: &TokenStream,
-    ) -> TokenStream {
-        let span = callback.span();
-        let private = at(span, &self.private);
-        match callback {
-            // Called directly, it coerces its argument and is not moved.
-            Callback::Function(function) => {
-                code_at!(span=> ::core::convert::identity::<#result>((#function)(#argument)))
-            }
-            Callback::Closure(closure) => {
-                // With a body of ours, clippy does not call `|error| error.is_busy()` redundant.
-                let mut closure = closure.clone();
-                if let ReturnType::Default = closure.output {
-                    *closure.body = Expr::Verbatim(tail(&closure.body));
-                }
-                code_at!(span=> #private::apply::<_, #result>(#argument, #closure))
-            }
-            Callback::Async { parameter, body, .. } => {
-                self.inline_async(parameter, body, argument, None)
-            }
-        }
+    /// A cancelled wait returns the last outcome, so that has to live through the wait.
+    fn keeps_outcome(&self) -> bool {
+        self.options.cancel.is_some()
     }
 }
 
@@ -160,4 +96,12 @@ fn at(span: Span, tokens: &TokenStream) -> TokenStream {
 /// A user's block as the last expression of one of ours, without an `unused_braces` warning.
 fn tail(block: &dyn ToTokens) -> TokenStream {
     code!(match () { () => #block })
+}
+
+/// `Some(value)` or `None`, as code.
+fn optional(value: Option<TokenStream>) -> TokenStream {
+    match value {
+        Some(value) => code!(::core::option::Option::Some(#value)),
+        None => code!(::core::option::Option::None),
+    }
 }

@@ -7,7 +7,7 @@ use syn::spanned::Spanned;
 
 use super::schedule::constant;
 use super::{Expansion, at};
-use crate::options::Given;
+use crate::options::OptionValue;
 
 impl Expansion<'_> {
     /// Starts a policy that is only known at run time, and reads the limits that are no literals.
@@ -108,7 +108,7 @@ impl Expansion<'_> {
 }
 
 /// Reads a value into its local, unless it is a literal.
-fn declare(name: &str, given: &Given) -> TokenStream {
+fn declare(name: &str, given: &OptionValue) -> TokenStream {
     let ty = match name {
         _ if given.is_literal() => return TokenStream::new(),
         "max_attempts" | "max_retries" => code!(::core::primitive::u32),
@@ -120,7 +120,7 @@ fn declare(name: &str, given: &Given) -> TokenStream {
 }
 
 /// A literal stands where it is used, so that a future has no need to store it.
-fn value(name: &str, given: &Given) -> TokenStream {
+fn value(name: &str, given: &OptionValue) -> TokenStream {
     constant(given.setting).unwrap_or_else(|| local(name).to_token_stream())
 }
 

@@ -6,18 +6,18 @@ use proc_macro2::{Ident, Span, TokenStream, TokenTree};
 use quote::ToTokens;
 use retry_runtime::__language::{DEFAULT_INTERVAL, Field, Kind, Setting};
 use retry_runtime::Jitter;
+use syn::Expr;
 use syn::spanned::Spanned;
-use syn::{Expr, GenericParam};
 
 use super::{Expansion, at};
-use crate::options::Given;
+use crate::options::{OptionValue, Options, Schedule};
 
 impl Expansion<'_> {
-    /// A `&'static Plan`. The builders check the arguments that are no literals as it is evaluated.
-    pub(super) fn plan(&self) -> TokenStream {
-        let Self { options, private, .. } = self;
+    /// The schedule in `options` with the `limits`, as a `&'static Policy`. The builders check the
+    /// arguments that are no literals as it is evaluated.
+    pub(super) fn schedule(&self, options: &Options, limits: &TokenStream) -> TokenStream {
         let arguments = &options.schedule.arguments;
-        let mut chain = self.builder();
+        let mut chain = self.builder(&options.schedule);
         for (field, given) in arguments {
             chain = match self.setter(*field, given) {
                 Some(setter) if given.is_literal() => code!(#chain #setter),
@@ -39,20 +39,16 @@ impl Expansion<'_> {
             chain = blaming(expr, &chain, &code_at!(expr.span()=> .require_reachable(#total)));
         }
 
-        chain.extend(self.limit_setters(true));
-
-        let name = self.function.name();
-        let plan = code!(&#private::Plan::new(#name, #chain));
+        let krate = &self.krate;
         // `cargo check` evaluates an item, but only an inline constant can see `Self` and generics.
         if options.schedule.expressions().any(|expr| self.may_be_generic(expr)) {
-            code!(const { #plan })
+            code!(const { &#chain #limits })
         } else {
-            code!({ const __PLAN: &#private::Plan = #plan; __PLAN })
+            code!({ const __POLICY: &#krate::Policy = &#chain #limits; __POLICY })
         }
     }
 
-    fn builder(&self) -> TokenStream {
-        let schedule = &self.options.schedule;
+    fn builder(&self, schedule: &Schedule) -> TokenStream {
         let (kind, span) = schedule
             .kind
             .as_ref()
@@ -86,7 +82,7 @@ impl Expansion<'_> {
         code_at!(span=> #krate::#constructor)
     }
 
-    fn setter(&self, field: Field, given: &Given) -> Option<TokenStream> {
+    fn setter(&self, field: Field, given: &OptionValue) -> Option<TokenStream> {
         let span = given.expr.span();
         if field == Field::Jitter {
             let jitter = self.jitter(given)?;
@@ -102,7 +98,7 @@ impl Expansion<'_> {
             .then(|| code_at!(span=> .#setter(#value)))
     }
 
-    fn jitter(&self, given: &Given) -> Option<TokenStream> {
+    fn jitter(&self, given: &OptionValue) -> Option<TokenStream> {
         let (krate, expr) = (&self.krate, &given.expr);
         Some(match given.setting {
             Setting::Jitter(Jitter::Full) => code!(#krate::Jitter::Full),
@@ -134,7 +130,6 @@ impl Expansion<'_> {
     }
 
     fn names_a_parameter(&self, tokens: TokenStream) -> bool {
-        let signature = &self.function.signature;
         tokens.into_iter().any(|token| match token {
             TokenTree::Group(group) => self.names_a_parameter(group.stream()),
             TokenTree::Ident(ident) => {
@@ -146,17 +141,11 @@ impl Expansion<'_> {
                     && name.contains(char::is_lowercase)
                     && name != "Duration"
                     && name != "Jitter";
-                let is_declared =
-                    signature.generics.params.iter().any(|parameter| match parameter {
-                        GenericParam::Type(ty) => ty.ident == ident,
-                        GenericParam::Const(constant) => constant.ident == ident,
-                        GenericParam::Lifetime(_) => false,
-                    });
                 name == "Self"
                     || name == "const"
                     || is_letter
-                    || is_declared
-                    || (is_type && signature.receiver().is_some())
+                    || self.target.generics.contains(&ident)
+                    || (is_type && self.target.may_be_in_impl)
             }
             _ => false,
         })
@@ -168,7 +157,7 @@ fn blaming(culprit: &Expr, chain: &TokenStream, method: &TokenStream) -> TokenSt
     code_at!(culprit.span()=> { let __builder = #chain; __builder #method })
 }
 
-fn argument(given: &Given) -> TokenStream {
+fn argument(given: &OptionValue) -> TokenStream {
     constant(given.setting).unwrap_or_else(|| given.expr.to_token_stream())
 }
 

@@ -1,60 +1,64 @@
-//! Waits `__delay`.
+//! Waits for the engine's delay.
 
 use proc_macro2::TokenStream;
 use syn::spanned::Spanned;
 
-use super::{Expansion, at};
+use super::{Expansion, at, optional};
 use crate::options::Callback;
 
 impl Expansion<'_> {
     pub(super) fn wait(&self) -> TokenStream {
-        if self.is_async { self.sleep() } else { self.block() }
-    }
-
-    /// A cancelled wait returns the outcome, and the built-in sync one drops it.
-    pub(super) fn wait_takes_outcome(&self) -> bool {
-        self.options.cancel.is_some() || (!self.is_async && self.options.sleep.is_none())
+        let wait = if self.target.is_async { self.sleep() } else { self.block() };
+        let delay = self.options.sleep.as_ref().map(|_| code!(let __delay = __engine.delay();));
+        let if_cancelled = self.cancel(&code!(is_cancelled)).map(|is_cancelled| {
+            let error = self.error();
+            code!(if #is_cancelled { __engine.cancelled(#error); break __outcome; })
+        });
+        code!(#delay #wait #if_cancelled)
     }
 
     fn block(&self) -> TokenStream {
-        let private = &self.private;
         let sleeper = self.options.sleep.as_ref().map(|sleep| self.sleeper(sleep));
-        let Some(token) = self.token() else {
-            return match sleeper {
-                Some(sleeper) => code!(#private::block_with(__delay, #sleeper);),
-                None => code!(#private::block(__outcome, __delay);),
-            };
-        };
-        let private = at(token.span(), private);
-        let was_cancelled = match sleeper {
-            Some(sleeper) => {
+        let token = self.token();
+        let private =
+            token.as_ref().map_or(self.private.clone(), |token| at(token.span(), &self.private));
+        let block = self.in_lane(match (token, sleeper) {
+            (None, None) => code!(#private::block(__engine.delay())),
+            (None, Some(sleeper)) => code!(#private::block_with(__delay, #sleeper)),
+            (Some(token), None) => {
+                code!(#private::block_unless_cancelled(#token, __engine.delay()))
+            }
+            (Some(token), Some(sleeper)) => {
                 code!(#private::block_with_unless_cancelled(#token, __delay, #sleeper))
             }
-            None => code!(#private::block_unless_cancelled(#token, __delay)),
-        };
-        let give_up = self.give_up(&code!(Cancelled));
-        code!(if #was_cancelled { #give_up })
+        });
+        code!(let () = #block;)
     }
 
     fn sleep(&self) -> TokenStream {
         let private = &self.private;
-        let sleep = match &self.options.sleep {
+        let sleep = self.in_lane(match &self.options.sleep {
             Some(sleep) => {
                 let (private, sleeper) = (at(sleep.span(), private), self.sleeper(sleep));
                 code_at!(sleep.span()=> #private::sleep_with(__delay, #sleeper))
             }
-            None => code!(#private::sleep(__delay)),
-        };
-        let Some(cancelled) = self.cancel(&code!(cancelled)) else {
-            return code!(#sleep.await;);
-        };
-        let give_up = self.give_up(&code!(Cancelled));
-        let race = at(cancelled.span(), &code!(#private::unless_cancelled));
-        code_at! {cancelled.span()=>
-            let __sleep = #sleep;
-            let __race = #race(#cancelled, __sleep).await;
-            if let ::core::result::Result::Ok(()) = __race { #give_up }
+            None => code!(#private::sleep(__engine.delay())),
+        });
+        // Our own timer ends before the deadline, or the wait would not have begun.
+        let may_oversleep = self.options.sleep.is_some() && self.may_have_deadline();
+        if !may_oversleep && self.options.cancel.is_none() {
+            return code!(let () = #sleep.await;);
         }
+        let cutoff = self.cutoff(may_oversleep);
+        code!(let __cutoff = #cutoff; let __sleep = #sleep; let __raced = __cutoff.limit(__sleep).await;)
+    }
+
+    /// A `Cutoff` for the `cancel` token, and for the deadline if asked.
+    pub(super) fn cutoff(&self, with_deadline: bool) -> TokenStream {
+        let private = &self.private;
+        let time_left = if with_deadline { code!(__engine.time_left()) } else { optional(None) };
+        let cancelled = optional(self.cancel(&code!(cancelled)));
+        code!(#private::Cutoff::new(#time_left, #cancelled))
     }
 
     /// A closure from a `Duration` to what the user's sleeper returns.

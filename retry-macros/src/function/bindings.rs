@@ -1,7 +1,7 @@
 //! The variables that an attempt can capture: `self`, the arguments, and the locals declared before
 //! a returned async block.
 
-use proc_macro2::Ident;
+use proc_macro2::{Delimiter, Ident};
 use quote::ToTokens;
 use syn::parse::Parser;
 use syn::{
@@ -9,61 +9,31 @@ use syn::{
     Signature, Stmt, Token, Type,
 };
 
-use super::tokens::is_punct;
-use super::{Site, mentions};
-
-#[derive(Clone)]
-pub(crate) struct Binding {
-    pub(crate) name: Ident,
-    pub(crate) holding: Holding,
-    /// The user wrote `mut`.
-    pub(crate) is_mut: bool,
-    /// It is bound through a reference, where a pattern cannot say `mut`.
-    pub(crate) is_behind_reference: bool,
-    /// A statement before the site may have moved it, or a part of it.
-    pub(crate) may_be_moved: bool,
-    /// Its `#[cfg]`s, which whatever names it must repeat.
-    pub(crate) conditions: Vec<Attribute>,
-}
-
-/// How a variable holds its value, as far as its written type tells.
-#[derive(Clone, Copy, PartialEq)]
-pub(crate) enum Holding {
-    /// `&T`
-    Shared,
-    /// `&mut T`
-    Unique,
-    /// `Pin<&mut T>`
-    Pinned,
-    /// `Option<&mut T>`
-    Optional,
-    Owned,
-}
+use super::site::{Preamble, Site};
+use crate::syntax::tokens::{is_group, is_punct};
+use crate::syntax::{Mention, mentions};
+use crate::target::{Binding, Origin, RefKind};
 
 /// Lists the bindings in scope at `site`, and adds `mut` to those that `needs_mut` picks. Unlike
-/// rebinding them, that leaves their drop order alone.
+/// rebinding them, that leaves their drop order alone. The `once` variables are among them.
 pub(super) fn declare(
     signature: &mut Signature,
     site: &mut Site,
+    once: &[Binding],
     needs_mut: &dyn Fn(&Binding) -> bool,
 ) -> Vec<Binding> {
     let mut scope =
         Scope { bindings: Vec::new(), hidden: Vec::new(), moved: Vec::new(), needs_mut };
-    if let Some(preamble) = site.preamble() {
-        let end = preamble
-            .iter()
-            .rposition(|token| is_punct(Some(token), ';'))
-            .map_or(0, |last| last + 1);
-        if let Ok(mut statements) =
-            Block::parse_within.parse2(preamble[..end].iter().cloned().collect())
-        {
-            // Last first, because a later `let` hides an earlier one.
-            for statement in statements.iter_mut().rev() {
-                scope.statement(statement, signature);
-            }
-            let rest = preamble.split_off(end);
-            *preamble = code!(#(#statements)* #(#rest)*).into_iter().collect();
-        }
+    // Innermost first, because a later `let` hides an earlier one.
+    let is_once_first = site.is_returned_future();
+    if !is_once_first {
+        scope.add(once);
+    }
+    for preamble in site.preambles().rev() {
+        scope.preamble(preamble, signature);
+    }
+    if is_once_first {
+        scope.add(once);
     }
     for input in &mut signature.inputs {
         match input {
@@ -78,11 +48,39 @@ struct Scope<'a> {
     bindings: Vec<Binding>,
     /// Names taken by the `let`s seen so far.
     hidden: Vec<Ident>,
-    moved: Vec<super::Mention>,
+    moved: Vec<Mention>,
     needs_mut: &'a dyn Fn(&Binding) -> bool,
 }
 
 impl Scope<'_> {
+    fn add(&mut self, bindings: &[Binding]) {
+        for binding in bindings {
+            if !self.hidden.contains(&binding.name) {
+                let may_be_moved = self.moved.iter().any(|used| used.is_of(&binding.name));
+                self.bindings.push(Binding { may_be_moved, ..binding.clone() });
+                self.hidden.push(binding.name.clone());
+            }
+        }
+    }
+
+    fn preamble(&mut self, Preamble { tokens, opens_branch }: Preamble<'_>, signature: &Signature) {
+        let end = tokens.iter().rposition(|token| is_punct(Some(token), ';'));
+        let rest = tokens.split_off(end.map_or(0, |last| last + 1));
+        if opens_branch {
+            // The head of an `if let` or a match arm may move a variable, or declare one that hides it.
+            let head = rest.iter().filter(|token| !is_group(Some(token), Delimiter::Brace));
+            self.moved
+                .extend(mentions(head.cloned().collect()).into_iter().filter(|used| used.may_move));
+        }
+        if let Ok(mut statements) = Block::parse_within.parse2(tokens.iter().cloned().collect()) {
+            for statement in statements.iter_mut().rev() {
+                self.statement(statement, signature);
+            }
+            *tokens = code!(#(#statements)*).into_iter().collect();
+        }
+        tokens.extend(rest);
+    }
+
     fn statement(&mut self, statement: &mut Stmt, signature: &Signature) {
         if let Stmt::Local(local) = statement {
             let known = self.bindings.len();
@@ -99,15 +97,15 @@ impl Scope<'_> {
 
     fn receiver(&mut self, receiver: &mut Receiver) {
         let name = Ident::from(receiver.self_token);
-        let holding = holding(&receiver_type(receiver));
-        self.bind(&name, &mut receiver.mutability, holding, false, &receiver.attrs);
+        let ref_kind = ref_kind(&receiver_type(receiver));
+        self.bind(&name, &mut receiver.mutability, ref_kind, false, &receiver.attrs);
     }
 
     fn parameter(&mut self, pattern: &mut Pat, ty: Option<&Type>, attributes: &[Attribute]) {
         match pattern {
             Pat::Ident(simple) if simple.by_ref.is_none() && simple.subpat.is_none() => {
-                let holding = ty.map_or(Holding::Owned, holding);
-                self.bind(&simple.ident, &mut simple.mutability, holding, false, attributes);
+                let ref_kind = ty.map_or(RefKind::Owned, ref_kind);
+                self.bind(&simple.ident, &mut simple.mutability, ref_kind, false, attributes);
             }
             _ => self.parts(pattern, ty, false, attributes),
         }
@@ -123,13 +121,13 @@ impl Scope<'_> {
     ) {
         let ty = ty.map(ungroup);
         if let Pat::Ident(part) = pattern {
-            let holding = match (part.by_ref, part.mutability) {
-                (Some(_), Some(_)) => Holding::Unique,
-                (Some(_), None) => Holding::Shared,
-                (None, _) => ty.map_or(Holding::Owned, holding),
+            let ref_kind = match (part.by_ref, part.mutability) {
+                (Some(_), Some(_)) => RefKind::Unique,
+                (Some(_), None) => RefKind::Shared,
+                (None, _) => ty.map_or(RefKind::Owned, ref_kind),
             };
             let mutability = if part.by_ref.is_some() { &mut None } else { &mut part.mutability };
-            return self.bind(&part.ident, mutability, holding, behind, attributes);
+            return self.bind(&part.ident, mutability, ref_kind, behind, attributes);
         }
         // Where the type is not known, the pattern may be looking through a reference.
         behind |= matches!(ty, None | Some(Type::Reference(_)));
@@ -164,7 +162,7 @@ impl Scope<'_> {
         &mut self,
         name: &Ident,
         mutability: &mut Option<Token![mut]>,
-        holding: Holding,
+        ref_kind: RefKind,
         is_behind_reference: bool,
         attributes: &[Attribute],
     ) {
@@ -174,9 +172,14 @@ impl Scope<'_> {
         }
         let binding = Binding {
             name: name.clone(),
-            holding,
+            ref_kind,
             is_mut: mutability.is_some(),
-            is_behind_reference: is_behind_reference && mutability.is_none(),
+            // Where a pattern looks through a reference, it cannot say `mut`.
+            origin: if is_behind_reference && mutability.is_none() {
+                Origin::Rebindable
+            } else {
+                Origin::Pattern
+            },
             may_be_moved: self.moved.iter().any(|used| used.is_of(name)),
             conditions: attributes
                 .iter()
@@ -184,7 +187,7 @@ impl Scope<'_> {
                 .cloned()
                 .collect(),
         };
-        if !binding.is_behind_reference && (self.needs_mut)(&binding) {
+        if binding.origin == Origin::Pattern && (self.needs_mut)(&binding) {
             mutability.get_or_insert(Token![mut](name.span()));
         }
         self.bindings.push(binding);
@@ -214,23 +217,23 @@ fn owned_type() -> Type {
     Type::Verbatim(proc_macro2::TokenStream::new())
 }
 
-fn holding(ty: &Type) -> Holding {
+fn ref_kind(ty: &Type) -> RefKind {
     let last = match ungroup(ty) {
-        Type::Reference(reference) if reference.mutability.is_some() => return Holding::Unique,
-        Type::Reference(_) => return Holding::Shared,
+        Type::Reference(reference) if reference.mutability.is_some() => return RefKind::Unique,
+        Type::Reference(_) => return RefKind::Shared,
         Type::Path(path) => path.path.segments.last(),
         _ => None,
     };
     let wraps_unique = |arguments: &PathArguments| match arguments {
         PathArguments::AngleBracketed(list) => {
-            matches!(list.args.first(), Some(GenericArgument::Type(inner)) if holding(inner) == Holding::Unique)
+            matches!(list.args.first(), Some(GenericArgument::Type(inner)) if ref_kind(inner) == RefKind::Unique)
         }
         _ => false,
     };
     match last.filter(|last| wraps_unique(&last.arguments)) {
-        Some(last) if last.ident == "Pin" => Holding::Pinned,
-        Some(last) if last.ident == "Option" => Holding::Optional,
-        _ => Holding::Owned,
+        Some(last) if last.ident == "Pin" => RefKind::Pinned,
+        Some(last) if last.ident == "Option" => RefKind::Optional,
+        _ => RefKind::Owned,
     }
 }
 

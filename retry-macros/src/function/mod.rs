@@ -2,31 +2,30 @@
 //! keeps its completions.
 
 mod bindings;
-mod mention;
+mod docs;
 mod output;
-mod rename;
+mod returned;
 mod site;
-mod tokens;
 
 use proc_macro2::{Delimiter, Group, Ident, TokenStream, TokenTree};
 use quote::ToTokens;
 use syn::ext::IdentExt;
 use syn::parse::{ParseStream, Parser};
-use syn::{Attribute, Error, Result, Signature, Token, Visibility};
+use syn::{Attribute, Error, GenericParam, Result, Signature, Token, Visibility};
 
-pub(crate) use bindings::{Binding, Holding};
-pub(crate) use mention::{Mention, mentions};
-pub(crate) use output::Output;
-pub(crate) use rename::rename_self;
-pub(crate) use site::Site;
+use crate::options::Options;
+use crate::syntax::tokens::{contains_ident, regroup, ungroup};
+use crate::target::{Binding, Target};
+use site::Site;
 
 pub(crate) struct Function {
-    pub(crate) attributes: Vec<Attribute>,
+    attributes: Vec<Attribute>,
     visibility: Visibility,
     defaultness: Option<Token![default]>,
     pub(crate) signature: Signature,
     inner_attributes: Vec<Attribute>,
-    pub(crate) site: Site,
+    /// The block that is retried. Of several returned futures, the last that is not yet expanded.
+    site: Site,
 }
 
 impl Function {
@@ -42,10 +41,11 @@ impl Function {
         let signature: Signature = input.parse().map_err(|_| {
             Error::new(
                 start,
-                "`#[retry]` goes on a function or a method; move it to each one that should retry",
+                "`#[retry]` goes on a function, or with shared options on an `impl`, a `trait` or \
+                 an inline `mod`; move it there",
             )
         })?;
-        let body = match input.parse().map(tokens::ungroup) {
+        let body = match input.parse().map(ungroup) {
             Ok(TokenTree::Group(body)) if body.delimiter() == Delimiter::Brace => body,
             _ => {
                 let name = &signature.ident;
@@ -56,35 +56,102 @@ impl Function {
         };
         let split = |input: ParseStream| Ok((input.call(Attribute::parse_inner)?, input.parse()?));
         let (inner_attributes, statements) = split.parse2(body.stream())?;
-        let site = Site::find(&signature, tokens::regroup(&body, statements));
+        let site = Site::last(&signature, regroup(&body, statements));
         Ok(Self { attributes, visibility, defaultness, signature, inner_attributes, site })
     }
 
-    /// The name as logs and metrics show it.
-    pub(crate) fn name(&self) -> String {
-        self.signature.ident.unraw().to_string()
+    pub(crate) fn is_async(&self) -> bool {
+        self.site.is_async
     }
 
-    /// `self` and every name that the parameters bind.
+    /// Whether the function returns before the attempts begin.
+    pub(crate) fn returns_future(&self) -> bool {
+        self.site.is_returned_future()
+    }
+
+    /// `#[cached]` moves the body to a new function, `name_no_cache`, and copies our attribute to
+    /// that and to the wrappers that call it. Retrying those too would multiply the attempts.
+    pub(crate) fn is_cache_wrapper(&self) -> bool {
+        let name = self.signature.ident.unraw().to_string();
+        let original = format!("{}_no_cache", name.strip_suffix("_prime_cache").unwrap_or(&name));
+        let body = self.site.body.stream();
+        contains_ident(body.clone(), "__cached_result") && contains_ident(body, &original)
+    }
+
+    /// Makes options that mention `self` work at the site.
+    pub(crate) fn adopt(&self, options: TokenStream) -> TokenStream {
+        self.site.adopt(options)
+    }
+
+    /// `self`, every name that the parameters bind, and the locals before a returned future.
     pub(crate) fn argument_names(&self) -> Vec<Ident> {
-        bindings::declare(&mut self.signature.clone(), &mut self.site.clone(), &|_| false)
+        bindings::declare(&mut self.signature.clone(), &mut self.site.clone(), &[], &|_| false)
             .into_iter()
             .map(|binding| binding.name)
             .collect()
     }
 
-    /// The variables that an attempt can capture. Those that `needs_mut` picks are made mutable.
-    pub(crate) fn declare(&mut self, needs_mut: &dyn Fn(&Binding) -> bool) -> Vec<Binding> {
-        bindings::declare(&mut self.signature, &mut self.site, needs_mut)
+    /// The statements of the block that is retried.
+    pub(crate) fn body(&self) -> &Group {
+        &self.site.body
     }
 
-    /// The function with `first` at its very start, and `statements` in place of what is retried.
-    pub(crate) fn rebuild(self, first: &TokenStream, statements: TokenStream) -> TokenStream {
+    /// Adds the paragraph that says how the function retries.
+    pub(crate) fn document(&mut self, options: &Options) {
+        docs::append(&mut self.attributes, &self.inner_attributes, options);
+    }
+
+    /// The current site. The variables that `needs_mut` picks are made mutable.
+    pub(crate) fn target(
+        &mut self,
+        options: &Options,
+        needs_mut: &dyn Fn(&Binding) -> bool,
+    ) -> Target {
+        let once = options.once_bindings();
+        let bindings = bindings::declare(&mut self.signature, &mut self.site, &once, needs_mut);
+        let generics =
+            self.signature.generics.params.iter().filter_map(|parameter| match parameter {
+                GenericParam::Type(ty) => Some(ty.ident.clone()),
+                GenericParam::Const(constant) => Some(constant.ident.clone()),
+                GenericParam::Lifetime(_) => None,
+            });
+        let name = self.signature.ident.unraw().to_string();
+        Target {
+            body: self.site.body.to_token_stream(),
+            span: self.site.body.span(),
+            is_async: self.site.is_async,
+            output: self.output(),
+            // Under `#[cached]`, the user knows the function by the name that they gave it.
+            name: name
+                .strip_suffix("_no_cache")
+                .filter(|_| self.is_moved_by_cached())
+                .unwrap_or(&name)
+                .to_token_stream(),
+            may_lend: self.may_lend(&bindings),
+            bindings,
+            generics: generics.collect(),
+            may_be_in_impl: self.signature.receiver().is_some(),
+        }
+    }
+
+    fn is_moved_by_cached(&self) -> bool {
+        self.attributes.iter().any(|attribute| {
+            attribute.to_token_stream().to_string().contains("Origin of the cached function")
+        })
+    }
+
+    /// Puts `statements` at the site. Returns `false` if there is no earlier site to move on to.
+    pub(crate) fn replace_site(&mut self, statements: TokenStream) -> bool {
+        self.site.replace_and_move_on(statements)
+    }
+
+    /// The function, once every site is replaced, with `first` at its very start.
+    pub(crate) fn rebuild(self, first: &TokenStream) -> TokenStream {
         let Self { attributes, visibility, defaultness, signature, inner_attributes, site } = self;
-        let body: Group = site.replace(statements);
+        let body = site.whole_body();
         let statements = body.stream();
         // With the user's braces the item is still theirs, so `dead_code` still fires.
-        let body = tokens::regroup(&body, code!(#(#inner_attributes)* #first #statements));
+        let body = regroup(&body, code!(#(#inner_attributes)* #first #statements));
         code!(#(#attributes)* #visibility #defaultness #signature #body).into_token_stream()
     }
 }

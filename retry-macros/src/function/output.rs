@@ -7,25 +7,39 @@ use syn::spanned::Spanned;
 
 use super::Function;
 use super::site::Kind;
-use super::tokens::{back, inside, is_ident, is_punct, regroup};
-
-pub(crate) struct Output {
-    /// The type as far as it can be written in a body, with `_` for the rest.
-    pub(crate) written: TokenStream,
-    /// It hides behind an alias of a future, such as `BoxFuture`, so only rustc can find it.
-    pub(crate) is_hidden: bool,
-}
+use crate::syntax::tokens::{back, contains_ident, inside, is_ident, is_punct, regroup};
+use crate::target::{Binding, Output, OutputSource, RefKind};
 
 impl Function {
-    pub(crate) fn output(&self) -> Output {
+    pub(super) fn output(&self) -> Output {
         let ReturnType::Type(_, ty) = &self.signature.output else {
-            return Output { written: code!(()), is_hidden: false };
+            return Output { written: code!(()), source: OutputSource::Signature };
         };
         let tokens: Vec<_> = ty.to_token_stream().into_iter().collect();
         match if self.site.kind == Kind::Direct { Some(tokens) } else { future_output(&tokens) } {
-            Some(output) => Output { written: erase_impl_trait(&output), is_hidden: false },
-            None => Output { written: code_at!(ty.span()=> _), is_hidden: true },
+            Some(output) => {
+                Output { written: erase_impl_trait(&output), source: OutputSource::Signature }
+            }
+            None => Output { written: code_at!(ty.span()=> _), source: OutputSource::FutureAlias },
         }
+    }
+
+    pub(crate) fn returns_option(&self) -> bool {
+        matches!(syn::parse2(self.output().written), Ok(syn::Type::Path(ty))
+            if ty.path.segments.last().is_some_and(|last| last.ident == "Option"))
+    }
+
+    /// Whether the signature lets the body return a borrow of a `&mut` among `bindings`.
+    pub(super) fn may_lend(&self, bindings: &[Binding]) -> bool {
+        let output = self.signature.output.to_token_stream();
+        let text = output
+            .to_string()
+            .replace("& 'static", "")
+            .replace("&'static", "")
+            .replace("'static", "");
+        let may_borrow = text.contains(['&', '\'']) || contains_ident(output, "impl");
+        may_borrow
+            && bindings.iter().any(|b| !matches!(b.ref_kind, RefKind::Shared | RefKind::Owned))
     }
 }
 

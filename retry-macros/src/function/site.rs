@@ -1,23 +1,31 @@
-//! Finds the block to retry. It is the function's body, unless the function returns an async block
+//! Finds the block to retry. It is the function's body, unless the function returns async blocks
 //! or a macro that ran earlier has wrapped the body.
 
 use proc_macro2::{Delimiter, Group, Ident, Span, TokenStream, TokenTree};
 use syn::Signature;
 
-use super::rename_self;
-use super::tokens::{back, contains_ident, inside, is_group, is_ident, is_punct, regroup, ungroup};
-
-/// Methods that turn a future into another with the same output.
-const FUTURE_ADAPTERS: [&str; 6] =
-    ["boxed", "boxed_local", "fuse", "instrument", "in_current_span", "with_current_subscriber"];
+use super::returned::{Path, is_async_move, returned_blocks};
+use crate::syntax::rename_self;
+use crate::syntax::tokens::{back, contains_ident, inside, is_ident, is_punct, regroup, ungroup};
 
 #[derive(Clone)]
-pub(crate) struct Site {
-    pub(crate) body: Group,
-    pub(crate) is_async: bool,
+pub(super) struct Site {
+    pub(super) body: Group,
+    pub(super) is_async: bool,
     pub(super) kind: Kind,
     /// The groups round `body`, outermost first.
     frames: Vec<Frame>,
+    /// How many of the frames are round the returned async block. The rest are inside it.
+    outer_frames: usize,
+    /// How many returned blocks come before this one.
+    earlier: usize,
+}
+
+/// Tokens that run once before the site, and may declare what it captures.
+pub(super) struct Preamble<'a> {
+    pub(super) tokens: &'a mut Vec<TokenTree>,
+    /// They end in the head of an `if`, a match arm or a loop.
+    pub(super) opens_branch: bool,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -38,50 +46,87 @@ struct Frame {
 }
 
 impl Site {
-    pub(super) fn find(signature: &Signature, body: Group) -> Self {
+    /// A function has several sites if it returns several async blocks. They are expanded last first,
+    /// so that what comes before each is still the user's own code.
+    pub(super) fn last(signature: &Signature, body: Group) -> Self {
         let is_async = signature.asyncness.is_some();
-        let mut site = Self { body, is_async, kind: Kind::Direct, frames: Vec::new() };
-        if !is_async && site.enter_returned_block() {
-            site.is_async = true;
-            site.kind = Kind::Future;
-            if site.enter_where(async_trait_body) {
-                site.kind = Kind::AsyncTrait;
-            } else if site.enter_where(instrumented_future) {
-                site.enter_where(logged_future);
-            }
-        } else {
+        let mut paths = if is_async { Vec::new() } else { returned_blocks(&inside(&body), true) };
+        let Some(path) = paths.pop() else {
+            let mut site = Self::whole(body, is_async);
             site.enter_where(instrumented_body);
+            return site;
+        };
+        Self::returned(body, &path, paths.len())
+    }
+
+    fn whole(body: Group, is_async: bool) -> Self {
+        Self { body, is_async, kind: Kind::Direct, frames: Vec::new(), outer_frames: 0, earlier: 0 }
+    }
+
+    fn returned(body: Group, path: &Path, earlier: usize) -> Self {
+        let mut site = Self {
+            kind: Kind::Future,
+            outer_frames: path.len(),
+            earlier,
+            ..Self::whole(body, true)
+        };
+        for &index in path {
+            site.enter(inside(&site.body), index);
+        }
+        // Options may use arguments that the block alone would not have captured.
+        if let Some(Frame { before, .. }) = site.frames.last_mut() {
+            if is_ident(before.last(), "async") {
+                before.push(Ident::new("move", Span::call_site()).into());
+            }
+        }
+        if site.enter_where(async_trait_body) {
+            site.kind = Kind::AsyncTrait;
+        } else if site.enter_where(instrumented_future) {
+            site.enter_where(logged_future);
         }
         site
     }
 
     /// Whether the function returns before the attempts begin.
-    pub(crate) fn is_returned_future(&self) -> bool {
+    pub(super) fn is_returned_future(&self) -> bool {
         self.kind == Kind::Future
     }
 
     /// Makes options that mention `self` work at the site.
-    pub(crate) fn adopt(&self, options: TokenStream) -> TokenStream {
+    pub(super) fn adopt(&self, options: TokenStream) -> TokenStream {
         if self.kind == Kind::AsyncTrait { rename_self(options) } else { options }
     }
 
-    /// The tokens that run once before the site and may declare what it captures.
-    pub(super) fn preamble(&mut self) -> Option<&mut Vec<TokenTree>> {
-        let frame = match self.kind {
-            Kind::Direct => None,
-            Kind::Future => self.frames.first_mut(),
-            Kind::AsyncTrait => self.frames.last_mut(),
+    /// Outermost first.
+    pub(super) fn preambles(&mut self) -> impl DoubleEndedIterator<Item = Preamble<'_>> {
+        let range = match self.kind {
+            Kind::AsyncTrait => self.frames.len() - 1..self.frames.len(),
+            Kind::Direct | Kind::Future => 0..self.outer_frames,
         };
-        frame.map(|frame| &mut frame.before)
+        let frames = &mut self.frames[range];
+        let is_block = |frame: &Frame| frame.group.delimiter() == Delimiter::Brace;
+        let opens_branch: Vec<_> = frames.iter().skip(1).map(is_block).chain([false]).collect();
+        (frames.iter_mut().zip(opens_branch))
+            .map(|(frame, opens_branch)| Preamble { tokens: &mut frame.before, opens_branch })
     }
 
-    /// The function's body, with `statements` at the site.
-    pub(super) fn replace(&self, statements: TokenStream) -> Group {
-        let mut inner = regroup(&self.body, statements);
-        for Frame { group, before, after } in self.frames.iter().rev() {
-            inner = regroup(group, code!(#(#before)* #inner #(#after)*));
-        }
-        inner
+    /// Puts `statements` at the site. Returns `false` if there is no earlier site to move on to.
+    pub(super) fn replace_and_move_on(&mut self, statements: TokenStream) -> bool {
+        self.body = regroup(&self.body, statements);
+        let Some(earlier) = self.earlier.checked_sub(1) else { return false };
+        let body = self.whole_body();
+        let Some(path) = returned_blocks(&inside(&body), true).into_iter().nth(earlier) else {
+            return false;
+        };
+        *self = Self::returned(body, &path, earlier);
+        true
+    }
+
+    /// The function's body.
+    pub(super) fn whole_body(&self) -> Group {
+        self.frames.iter().rfold(self.body.clone(), |inner, Frame { group, before, after }| {
+            regroup(group, code!(#(#before)* #inner #(#after)*))
+        })
     }
 
     fn enter(&mut self, mut tokens: Vec<TokenTree>, index: usize) -> bool {
@@ -93,12 +138,6 @@ impl Site {
         let group = std::mem::replace(&mut self.body, inner);
         self.frames.push(Frame { group, before: tokens, after });
         true
-    }
-
-    fn leave(&mut self) {
-        if let Some(frame) = self.frames.pop() {
-            self.body = frame.group;
-        }
     }
 
     /// Enters the first group, at any depth, that `pick` points out among its siblings.
@@ -116,70 +155,12 @@ impl Site {
         }
         false
     }
-
-    /// Enters the async block that the body ends in, boxed or not.
-    fn enter_returned_block(&mut self) -> bool {
-        let mut tokens = inside(&self.body);
-        let Some(mut last) = tail(&tokens) else { return false };
-        if is_group(tokens.get(last), Delimiter::Brace) {
-            // Options may use arguments that the block alone would not have captured.
-            if is_ident(back(&tokens, last, 1), "async") {
-                tokens.insert(last, Ident::new("move", Span::call_site()).into());
-                last += 1;
-            }
-            return is_async_move(&tokens, last) && self.enter(tokens, last);
-        }
-        if !is_wrapper(&tokens, last) || !self.enter(tokens, last) {
-            return false;
-        }
-        self.enter_returned_block() || {
-            self.leave();
-            false
-        }
-    }
 }
 
 fn holds(group: &Group, pick: fn(&[TokenTree]) -> Option<usize>) -> bool {
     let tokens = inside(group);
     pick(&tokens).is_some()
         || tokens.iter().any(|token| matches!(token, TokenTree::Group(inner) if holds(inner, pick)))
-}
-
-/// The last token of the value that `tokens` end in, less any future adapters.
-fn tail(tokens: &[TokenTree]) -> Option<usize> {
-    let mut last = tokens.len().checked_sub(1)?;
-    let mut last_statement =
-        tokens[..last].iter().rev().take_while(|token| !is_punct(Some(token), ';'));
-    let is_return =
-        is_punct(tokens.last(), ';') && last_statement.any(|token| is_ident(Some(token), "return"));
-    if is_return || is_punct(tokens.last(), ',') {
-        last = last.checked_sub(1)?;
-    }
-    while is_punct(back(tokens, last, 2), '.')
-        && FUTURE_ADAPTERS.iter().any(|name| is_ident(back(tokens, last, 1), name))
-    {
-        last = last.checked_sub(3)?;
-    }
-    Some(last)
-}
-
-/// Whether the group at `index` passes a future on. `block_on(..)` and `Ok(..)` do not.
-fn is_wrapper(tokens: &[TokenTree], index: usize) -> bool {
-    let is_call_of = |(owner, function)| {
-        is_ident(back(tokens, index, 4), owner) && is_ident(back(tokens, index, 1), function)
-    };
-    let wrappers = [
-        ("Box", "pin"),
-        ("Box", "new"),
-        ("Box", "into_pin"),
-        ("Pin", "from"),
-        ("FutureExt", "boxed"),
-    ];
-    is_group(tokens.get(index), Delimiter::Parenthesis) && wrappers.into_iter().any(is_call_of)
-}
-
-fn is_async_move(tokens: &[TokenTree], index: usize) -> bool {
-    is_ident(back(tokens, index, 2), "async") && is_ident(back(tokens, index, 1), "move")
 }
 
 /// `let __ret: T = BODY;`

@@ -1,11 +1,12 @@
 use proc_macro2::{Span, TokenStream};
 use quote::ToTokens;
+use retry_runtime::__language::Control;
 use syn::spanned::Spanned;
 use syn::{Error, Expr, ExprClosure, Pat, Result, Stmt, Token};
 
 use super::literal::ungroup;
 
-/// The value of an option that is called with one argument.
+/// The value of an option that is called with one argument, or for `recover` one or two.
 pub(crate) enum Callback {
     /// A path, a variable, or any other expression that gives a function.
     Function(Expr),
@@ -13,7 +14,7 @@ pub(crate) enum Callback {
     /// `async |x| ..` or `|x| async { .. }`, taken apart to be inlined.
     Async {
         keyword: Token![async],
-        parameter: Box<Pat>,
+        parameters: Vec<Pat>,
         body: TokenStream,
     },
 }
@@ -28,17 +29,19 @@ impl Callback {
             Expr::Lit(_) | Expr::Async(_) => return Err(refuse("a closure or a function")),
             _ => return Ok(Self::Function(expr.clone())),
         };
-        let (Some(parameter), 1) = (closure.inputs.first(), closure.inputs.len()) else {
-            return Err(refuse("a closure with one parameter"));
-        };
-        let parameter = Box::new(parameter.clone());
+        match (closure.inputs.len(), name == Control::Recover.name()) {
+            (1, _) | (2, true) => {}
+            (_, true) => return Err(refuse("a closure with `|error|` or `|error, end|`")),
+            (_, false) => return Err(refuse("a closure with one parameter")),
+        }
+        let parameters = closure.inputs.iter().cloned().collect();
         Ok(match (closure.asyncness, sole_expression(&closure.body)) {
             (Some(keyword), _) => {
-                Self::Async { keyword, parameter, body: closure.body.to_token_stream() }
+                Self::Async { keyword, parameters, body: closure.body.to_token_stream() }
             }
             (None, Expr::Async(block)) => Self::Async {
                 keyword: block.async_token,
-                parameter,
+                parameters,
                 body: block.block.to_token_stream(),
             },
             (None, _) => Self::Closure(closure.clone()),
@@ -49,10 +52,21 @@ impl Callback {
     pub(crate) fn may_return_future(&self) -> bool {
         match self {
             Self::Function(_) => true,
-            Self::Closure(closure) => {
-                matches!(sole_expression(&closure.body), Expr::Call(_) | Expr::MethodCall(_))
-            }
+            Self::Closure(closure) => match sole_expression(&closure.body) {
+                // `Default::default()` takes its type from us, so we must not wait for it to tell.
+                Expr::Call(call) => !matches!(&*call.func, Expr::Path(function)
+                    if function.path.segments.iter().rev().take(2).map(|part| &part.ident).eq(["default", "Default"])),
+                body => matches!(body, Expr::MethodCall(_)),
+            },
             Self::Async { .. } => false,
+        }
+    }
+
+    pub(crate) fn parameter_count(&self) -> usize {
+        match self {
+            Self::Function(_) => 1,
+            Self::Closure(closure) => closure.inputs.len(),
+            Self::Async { parameters, .. } => parameters.len(),
         }
     }
 
@@ -66,7 +80,7 @@ impl Callback {
 }
 
 /// `x` for `{ x }`.
-fn sole_expression(expr: &Expr) -> &Expr {
+pub(crate) fn sole_expression(expr: &Expr) -> &Expr {
     match ungroup(expr) {
         Expr::Block(block) => match block.block.stmts.as_slice() {
             [Stmt::Expr(inner, None)] => sole_expression(inner),

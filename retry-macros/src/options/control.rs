@@ -1,15 +1,17 @@
 //! The options that only the attribute has.
 
+use std::time::Duration;
+
 use proc_macro2::Ident;
-use retry_runtime::__language::Control;
+use retry_runtime::__language::{Control, Setting};
 use retry_runtime::PolicyError;
 use syn::parse::ParseStream;
-use syn::{Error, Expr, ExprLit, Lit, LitStr, Path, Result};
+use syn::{Error, Expr, ExprLit, Lit, LitBool, LitStr, Path, Result};
 
 use super::entry::Entry;
 use super::literal::ungroup;
 use super::read::At;
-use super::{Callback, Given, Options, Pattern};
+use super::{Callback, Once, OptionValue, Options, Pattern};
 
 impl Options {
     pub(super) fn read_control(
@@ -18,9 +20,10 @@ impl Options {
         name: &Ident,
         entry: &Entry,
     ) -> Result<()> {
-        if self.written(control).is_some() {
+        if self.written(control).is_some() && control != Control::Case {
             let advice = match control {
                 Control::On | Control::Except => "; patterns can be joined with `|`",
+                Control::Once => "; it takes several variables, as in `once(a = .., b = ..)`",
                 _ => "",
             };
             return Err(format!("{}{advice}", PolicyError::duplicate(control.name()))).at(name);
@@ -28,7 +31,7 @@ impl Options {
         self.names.push((control, name.clone()));
 
         let pattern = || entry.value_with(Pattern::read, "Error::Busy").map(Some);
-        let duration = || Given::duration(control.name(), entry.value("\"10s\"")?).map(Some);
+        let duration = || OptionValue::duration(control.name(), entry.value("\"10s\"")?).map(Some);
         let callback =
             |example| Callback::read(control.name(), example, &entry.value(example)?).map(Some);
         let sync_callback = |example| match callback(example)? {
@@ -49,6 +52,18 @@ impl Options {
             Control::Until => self.until = sync_callback("|value| value.is_ready()")?,
             Control::RetryAfter => self.retry_after = sync_callback("|outcome| hint_in(outcome)")?,
             Control::MaxRetryAfter => self.max_retry_after = duration()?,
+            // It holds options of its own, so the reader takes it from here.
+            Control::Case => {}
+            Control::ResetAfter => self.reset_after = duration()?.map(above_zero).transpose()?,
+            Control::Progress => {
+                self.progress =
+                    Some(object(name, entry, "a value that attempts change", "self.received")?)
+            }
+            Control::TotalRetries => {
+                self.draft.set_total_retries().at(name)?;
+                self.total_retries = Some(OptionValue::count(control.name(), entry.value("5")?)?);
+            }
+            Control::RetryTimeouts => self.retry_timeouts = Some(condition(name, entry)?),
             Control::Timeout => self.timeout = duration()?,
             Control::OnTimeout => self.on_timeout = sync_callback("|_| Error::Slow")?,
             Control::Budget => self.budget = Some(budget(name, entry)?),
@@ -57,9 +72,11 @@ impl Options {
             Control::OnFinish => self.on_finish = sync_callback("|event| log(event.reason())")?,
             Control::Recover => self.recover = callback("|error| Ok(fallback)")?,
             Control::Clone => self.clone = cloned(name, entry)?,
+            Control::Once => self.once = Once::read_all(entry)?,
             Control::Attempt => self.attempt = Some(entry.value_with(variable, "n")?),
             Control::Sleep => self.sleep = callback("|delay| timer.wait(delay)")?,
             Control::Name => self.name = Some(label(entry)?),
+            Control::Redact => self.is_redacted = flag(name, entry)?,
             Control::Crate => self.krate = Some(entry.value_with(path, "my_reattempt")?),
         }
         Ok(())
@@ -76,6 +93,39 @@ fn object(name: &Ident, entry: &Entry, what: &str, example: &str) -> Result<Expr
         ));
     }
     Ok(expr)
+}
+
+fn above_zero(limit: OptionValue) -> Result<OptionValue> {
+    if limit.setting == Setting::Duration(Duration::ZERO) {
+        let message = "with `reset_after` at zero every attempt is healthy, so no count is ever \
+                       reached; write how long a healthy attempt lasts, such as \"1m\"";
+        return Err(Error::new_spanned(limit.expr, message));
+    }
+    Ok(limit)
+}
+
+/// A `bool`, which need not be a literal.
+fn condition(name: &Ident, entry: &Entry) -> Result<Expr> {
+    let expr = entry.value("false")?;
+    match ungroup(&expr) {
+        Expr::Lit(ExprLit { lit: Lit::Bool(_), .. }) => Ok(expr),
+        Expr::Lit(_) | Expr::Closure(_) => Err(Error::new_spanned(
+            expr,
+            format!("`{name}` takes a `bool`, as in `{name} = false`"),
+        )),
+        _ => Ok(expr),
+    }
+}
+
+/// `name`, or `name = false` to turn off what a block has turned on.
+fn flag(name: &Ident, entry: &Entry) -> Result<bool> {
+    if entry.is_bare() {
+        return Ok(true);
+    }
+    let value = entry.value::<LitBool>("true").map(|flag| flag.value);
+    value.map_err(|_| {
+        Error::new_spanned(entry.tokens(), format!("`{name}` takes no value; write just `{name}`"))
+    })
 }
 
 fn budget(name: &Ident, entry: &Entry) -> Result<Expr> {

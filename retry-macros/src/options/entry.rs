@@ -4,22 +4,27 @@ use proc_macro2::{Delimiter, Ident, Spacing, TokenStream, TokenTree};
 use syn::parse::{Parse, ParseStream, Parser};
 use syn::{Error, Expr, Result};
 
-use super::Pattern;
+use super::pattern::Pattern;
 
 /// How many commas one value may hold outside brackets, as in `|a, b|` or `f::<A, B>`.
 const MOST_INNER_COMMAS: usize = 12;
 
 /// The tokens between two commas. Never empty.
-pub(super) struct Entry(Vec<TokenTree>);
+pub(crate) struct Entry(Vec<TokenTree>);
 
 impl Entry {
-    pub(super) fn split(tokens: TokenStream) -> Vec<Self> {
+    pub(crate) fn split(tokens: TokenStream) -> Vec<Self> {
+        Self::split_with(tokens, false)
+    }
+
+    pub(super) fn split_with(tokens: TokenStream, starts_with_pattern: bool) -> Vec<Self> {
         let tokens: Vec<_> = tokens.into_iter().collect();
         let mut rest = tokens.as_slice();
         let mut entries = Vec::new();
         while !rest.is_empty() {
             // A stray comma becomes an entry of its own, and is refused as one.
-            let (entry, after) = rest.split_at(entry_len(rest).max(1));
+            let (entry, after) =
+                rest.split_at(entry_len(rest, starts_with_pattern && entries.is_empty()).max(1));
             entries.push(Self(entry.to_vec()));
             rest = match after {
                 [comma, after @ ..] if is_punct(comma, ',') => after,
@@ -29,12 +34,35 @@ impl Entry {
         entries
     }
 
-    pub(super) fn tokens(&self) -> TokenStream {
+    /// Cuts the arguments of `retrying!` where the first entry that is no option begins. Failing that,
+    /// a last entry with an unknown name was probably meant as the code to retry.
+    pub(crate) fn split_off_closure(tokens: TokenStream) -> (TokenStream, TokenStream) {
+        let entries = Self::split(tokens.clone());
+        let starts_closure = |entry: &Self| match &entry.0[0] {
+            TokenTree::Ident(word) => word == "move" || word == "async",
+            TokenTree::Group(group) => group.delimiter() == Delimiter::None,
+            token => is_punct(token, '|'),
+        };
+        let is_code = |entry: &Self| entry.word().is_none() && !entry.is_assignment();
+        let count = entries
+            .iter()
+            .position(starts_closure)
+            .unwrap_or_else(|| entries.len() - usize::from(entries.last().is_some_and(is_code)));
+        let mut tokens = tokens.into_iter().peekable();
+        let mut options = TokenStream::new();
+        for entry in &entries[..count] {
+            options.extend(tokens.by_ref().take(entry.0.len()));
+            options.extend(tokens.next_if(|token| is_punct(token, ',')));
+        }
+        (options, tokens.collect())
+    }
+
+    pub(crate) fn tokens(&self) -> TokenStream {
         self.0.iter().cloned().collect()
     }
 
     /// The word that the entry starts with.
-    pub(super) fn name(&self) -> Option<&Ident> {
+    pub(crate) fn name(&self) -> Option<&Ident> {
         match self.0.first()? {
             TokenTree::Ident(name) => Some(name),
             _ => None,
@@ -47,6 +75,16 @@ impl Entry {
 
     pub(super) fn is_assignment(&self) -> bool {
         assigned(&self.0).is_some()
+    }
+
+    /// The tokens after `name =`.
+    pub(crate) fn assigned(&self) -> Option<&[TokenTree]> {
+        assigned(&self.0)
+    }
+
+    /// Whether this is `name = false`.
+    pub(super) fn is_false(&self) -> bool {
+        matches!(self.assigned(), Some([TokenTree::Ident(value)]) if value == "false")
     }
 
     /// What follows `name =`. `example` is a value to suggest.
@@ -67,16 +105,24 @@ impl Entry {
 
     /// The entry as a value with no name.
     pub(super) fn unnamed(&self) -> Result<Expr> {
-        whole(&self.0, Expr::parse)
+        self.unnamed_with(Expr::parse)
+    }
+
+    pub(super) fn unnamed_with<T>(&self, parser: fn(ParseStream) -> Result<T>) -> Result<T> {
+        whole(&self.0, parser)
     }
 
     /// What stands in `name(..)`. `example` is a list to suggest.
     pub(super) fn list(&self, example: &str) -> Result<Vec<Self>> {
+        self.parenthesized(example).map(Self::split)
+    }
+
+    pub(super) fn parenthesized(&self, example: &str) -> Result<TokenStream> {
         match &self.0[1..] {
             [TokenTree::Group(list), rest @ ..] if list.delimiter() == Delimiter::Parenthesis => {
                 match rest.first() {
                     Some(extra) => Err(Error::new(extra.span(), MISSING_COMMA)),
-                    None => Ok(Self::split(list.stream())),
+                    None => Ok(list.stream()),
                 }
             }
             _ => {
@@ -118,15 +164,15 @@ fn assigned(entry: &[TokenTree]) -> Option<&[TokenTree]> {
 }
 
 /// Up to the first comma at which the value is complete, or else the first comma.
-fn entry_len(tokens: &[TokenTree]) -> usize {
+fn entry_len(tokens: &[TokenTree], is_pattern: bool) -> usize {
     let commas = (0..tokens.len()).filter(|&index| is_punct(&tokens[index], ','));
     let mut ends = commas.chain([tokens.len()]).take(MOST_INNER_COMMAS).peekable();
     let first = ends.peek().copied().unwrap_or(tokens.len());
     if !tokens[..first].iter().any(|token| is_punct(token, '|') || is_punct(token, '<')) {
         return first;
     }
-    let takes_pattern =
-        matches!(&tokens[0], TokenTree::Ident(name) if name == "on" || name == "except");
+    let takes_pattern = is_pattern
+        || matches!(&tokens[0], TokenTree::Ident(name) if name == "on" || name == "except");
     ends.find(|&end| {
         let value = assigned(&tokens[..end]).unwrap_or(&tokens[..end]);
         whole(value, Expr::parse).is_ok() || (takes_pattern && whole(value, Pattern::parse).is_ok())

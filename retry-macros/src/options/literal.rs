@@ -4,14 +4,14 @@ use retry_runtime::__language::{Field, Setting, Value};
 use retry_runtime::PolicyError;
 use syn::{Error, Expr, ExprLit, ExprUnary, Lit, Result, UnOp};
 
-use super::Given;
+use super::OptionValue;
 
 const NUMBER_SUFFIXES: [&str; 15] = [
     "", "u8", "u16", "u32", "u64", "u128", "usize", "i8", "i16", "i32", "i64", "i128", "isize",
     "f32", "f64",
 ];
 
-impl Given {
+impl OptionValue {
     pub(super) fn field(field: Field, expr: Expr) -> Result<Self> {
         // Only data has to spell numbers as text.
         let takes_text = !matches!(
@@ -41,6 +41,14 @@ impl Given {
 
     pub(super) fn duration(name: &'static str, expr: Expr) -> Result<Self> {
         Self::read(expr, true, &|value| value.duration(name).map(Setting::Duration))
+    }
+
+    pub(super) fn count(name: &'static str, expr: Expr) -> Result<Self> {
+        let read = |value: Value<'_>| match value {
+            Value::Text(_) => Value::Other.count(name),
+            value => value.count(name),
+        };
+        Self::read(expr, false, &|value| read(value).map(Setting::Count))
     }
 
     fn read(
@@ -87,7 +95,7 @@ impl Given {
 }
 
 /// Looks through parentheses, and the invisible ones that `macro_rules!` puts round a `$value`.
-pub(super) fn ungroup(expr: &Expr) -> &Expr {
+pub(crate) fn ungroup(expr: &Expr) -> &Expr {
     match expr {
         Expr::Group(group) => ungroup(&group.expr),
         Expr::Paren(paren) => ungroup(&paren.expr),

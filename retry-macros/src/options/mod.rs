@@ -1,25 +1,34 @@
-//! What stands between the parentheses of `#[retry(..)]`.
+//! What stands between the parentheses of `#[retry(..)]`, and before the closure in `retrying!`.
 
 mod callback;
 mod control;
+mod defaults;
 mod entry;
 mod literal;
+mod once;
 mod pattern;
 mod read;
 
+use proc_macro2::{Span, TokenStream};
+use quote::ToTokens;
 use retry_runtime::__language::{Control, Draft, Field, Kind, Setting};
 use syn::{Expr, Ident, Path};
 
-pub(crate) use callback::Callback;
+use crate::target::Binding;
+pub(crate) use callback::{Callback, sole_expression};
+pub(crate) use defaults::Defaults;
+pub(crate) use entry::Entry;
+pub(crate) use literal::ungroup;
+pub(crate) use once::Once;
 pub(crate) use pattern::Pattern;
 
 #[derive(Default)]
 pub(crate) struct Options {
     /// The policy as the runtime's rules see it. Expressions are opaque to it.
-    pub(crate) draft: Draft<proc_macro2::Span>,
+    pub(crate) draft: Draft<Span>,
     pub(crate) schedule: Schedule,
     /// The counts, `max_elapsed`, `deadline` and `seed`.
-    pub(crate) limits: Vec<(Field, Given)>,
+    pub(crate) limits: Vec<(Field, OptionValue)>,
     /// The name of each control as it was written, even if its value was refused.
     names: Vec<(Control, Ident)>,
 
@@ -29,8 +38,13 @@ pub(crate) struct Options {
     pub(crate) when: Option<Callback>,
     pub(crate) until: Option<Callback>,
     pub(crate) retry_after: Option<Callback>,
-    pub(crate) max_retry_after: Option<Given>,
-    pub(crate) timeout: Option<Given>,
+    pub(crate) max_retry_after: Option<OptionValue>,
+    pub(crate) cases: Vec<Case>,
+    pub(crate) reset_after: Option<OptionValue>,
+    pub(crate) progress: Option<Expr>,
+    pub(crate) total_retries: Option<OptionValue>,
+    pub(crate) retry_timeouts: Option<Expr>,
+    pub(crate) timeout: Option<OptionValue>,
     pub(crate) on_timeout: Option<Callback>,
     pub(crate) budget: Option<Expr>,
     pub(crate) cancel: Option<Expr>,
@@ -38,10 +52,19 @@ pub(crate) struct Options {
     pub(crate) on_finish: Option<Callback>,
     pub(crate) recover: Option<Callback>,
     pub(crate) clone: Vec<Ident>,
+    pub(crate) once: Vec<Once>,
     pub(crate) attempt: Option<Ident>,
     pub(crate) sleep: Option<Callback>,
     pub(crate) name: Option<Expr>,
-    pub(crate) krate: Option<Path>,
+    pub(crate) is_redacted: bool,
+    krate: Option<Path>,
+}
+
+/// `case(PATTERN, ..)`
+pub(crate) struct Case {
+    pub(crate) pattern: Pattern,
+    /// Only a schedule or `policy`, and `max_retries`.
+    pub(crate) options: Options,
 }
 
 #[derive(Default)]
@@ -49,16 +72,16 @@ pub(crate) struct Schedule {
     /// `None` if the default applies.
     pub(crate) kind: Option<(Kind, Ident)>,
     /// In the order written. `delays` has one for each wait.
-    pub(crate) arguments: Vec<(Field, Given)>,
+    pub(crate) arguments: Vec<(Field, OptionValue)>,
 }
 
 /// A value as it was written, and what it means if it is a literal.
-pub(crate) struct Given {
+pub(crate) struct OptionValue {
     pub(crate) expr: Expr,
     pub(crate) setting: Setting,
 }
 
-impl Given {
+impl OptionValue {
     pub(crate) fn is_literal(&self) -> bool {
         self.setting != Setting::Opaque
     }
@@ -69,7 +92,21 @@ impl Options {
         self.names.iter().find_map(|(written, name)| (*written == control).then_some(name))
     }
 
-    pub(crate) fn limit(&self, field: Field) -> Option<&Given> {
+    /// Where an error about `control` belongs.
+    pub(crate) fn span_of(&self, control: Control) -> Span {
+        self.written(control).map_or_else(Span::call_site, Ident::span)
+    }
+
+    /// The path of `reattempt`.
+    pub(crate) fn krate(&self) -> TokenStream {
+        self.krate.as_ref().map_or_else(|| code!(::reattempt), ToTokens::to_token_stream)
+    }
+
+    pub(crate) fn once_bindings(&self) -> Vec<Binding> {
+        self.once.iter().map(Once::binding).collect()
+    }
+
+    pub(crate) fn limit(&self, field: Field) -> Option<&OptionValue> {
         self.limits.iter().find_map(|(written, given)| (*written == field).then_some(given))
     }
 }

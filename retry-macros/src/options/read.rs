@@ -10,17 +10,26 @@ use syn::spanned::Spanned;
 use syn::{Error, Expr, Result};
 
 use super::entry::Entry;
-use super::{Given, Options, Schedule};
+use super::{Case, OptionValue, Options, Pattern, Schedule};
 use crate::errors::Errors;
 
 impl Options {
-    pub(crate) fn read(tokens: TokenStream, errors: &mut Errors) -> Self {
-        let mut reader = Reader { options: Self::default(), meant: Vec::new(), errors };
-        for entry in Entry::split(tokens) {
-            let read = reader.option(&entry);
-            reader.errors.keep(read);
-        }
-        reader.finish()
+    pub(crate) fn read<'a>(
+        entries: impl IntoIterator<Item = &'a Entry>,
+        errors: &mut Errors,
+    ) -> Self {
+        Reader { options: Self::default(), meant: Vec::new(), errors }.read(entries)
+    }
+
+    /// Reads a block's options. One may need another that only some of the `functions` write.
+    pub(crate) fn read_defaults(
+        tokens: TokenStream,
+        functions: &[TokenStream],
+        errors: &mut Errors,
+    ) -> Self {
+        let theirs = functions.iter().cloned().flat_map(Entry::split);
+        let meant = theirs.filter_map(|entry| entry.word()).collect();
+        Reader { options: Self::default(), meant, errors }.read(&Entry::split(tokens))
     }
 }
 
@@ -32,6 +41,14 @@ struct Reader<'a> {
 }
 
 impl Reader<'_> {
+    fn read<'a>(mut self, entries: impl IntoIterator<Item = &'a Entry>) -> Options {
+        for entry in entries {
+            let read = self.option(entry);
+            self.errors.keep(read);
+        }
+        self.finish()
+    }
+
     fn option(&mut self, entry: &Entry) -> Result<()> {
         let Some(name) = entry.name() else {
             let message = "expected an option, such as `fixed(\"1s\")` or `max_attempts = 5`";
@@ -50,8 +67,54 @@ impl Reader<'_> {
                 self.options.limits.push((field, given));
                 Ok(())
             }
-            Word::Control(control) => self.options.read_control(control, name, entry),
+            Word::Control(control) => {
+                self.options.read_control(control, name, entry)?;
+                if control == Control::Case { self.case(name, entry) } else { Ok(()) }
+            }
         }
+    }
+
+    fn case(&mut self, name: &Ident, entry: &Entry) -> Result<()> {
+        const EXAMPLE: &str = "Error::Throttled, fixed(\"1s\"), max_retries = 5";
+        let entries = Entry::split_with(entry.parenthesized(EXAMPLE)?, true);
+        let is_pattern = |first: &&Entry| first.word().is_none() && !first.is_assignment();
+        let Some(first) = entries.first().filter(is_pattern) else {
+            let message =
+                format!("`case` starts with the errors that it is for, as in `case({EXAMPLE})`");
+            return Err(Error::new_spanned(
+                entries.first().map_or(code!(#name), Entry::tokens),
+                message,
+            ));
+        };
+        let pattern = first.unnamed_with(Pattern::read)?;
+        let (fitting, misplaced): (Vec<_>, Vec<_>) = entries[1..].iter().partition(|entry| {
+            matches!(
+                entry.word(),
+                None | Some(
+                    Word::Schedule(_)
+                        | Word::Control(Control::Policy)
+                        | Word::Field(Field::MaxRetries)
+                )
+            )
+        });
+        for (word, written) in misplaced.iter().filter_map(|entry| entry.word().zip(entry.name())) {
+            let advice = match word {
+                Word::Field(Field::MaxAttempts) => {
+                    "attempts belong to the whole call, so write `max_retries`".to_owned()
+                }
+                _ => format!("move `{written}` outside it"),
+            };
+            self.errors.add(
+                written,
+                format!("a `case` takes only a schedule or `policy`, and `max_retries`; {advice}"),
+            );
+        }
+        let options = Options::read(fitting, self.errors);
+        if options.draft.may_be_random() {
+            self.options.draft.set_random_case();
+        }
+        self.options.cases.push(Case { pattern, options });
+        Ok(())
     }
 
     fn schedule(&mut self, kind: Kind, name: &Ident, entry: &Entry) -> Result<()> {
@@ -86,7 +149,7 @@ impl Reader<'_> {
         self.options.draft.set_static_delays(delays.leak(), name.span()).at(name)
     }
 
-    fn argument(&mut self, kind: Kind, entry: &Entry) -> Result<(Field, Given)> {
+    fn argument(&mut self, kind: Kind, entry: &Entry) -> Result<(Field, OptionValue)> {
         let lookup = |name: &Ident| kind.argument(&name.unraw().to_string(), Dialect::Attribute);
         let takes_unnamed = matches!(kind, Kind::Fixed | Kind::Delays);
         // `fixed("1s", jitter)` is a slip, and `fixed(interval)` is a value.
@@ -103,7 +166,7 @@ impl Reader<'_> {
                 field => Ok((field, self.field(field, name.span(), entry.value(example(field)))?)),
             },
             (None, Kind::Delays) => {
-                Ok((Field::Delays, Given::field(Field::Delays, entry.unnamed()?)?))
+                Ok((Field::Delays, OptionValue::field(Field::Delays, entry.unnamed()?)?))
             }
             (None, Kind::Fixed) => Ok((
                 Field::Interval,
@@ -119,8 +182,8 @@ impl Reader<'_> {
     }
 
     /// A field with a bad value still counts as written, so later entries are checked against it.
-    fn field(&mut self, field: Field, name: Span, value: Result<Expr>) -> Result<Given> {
-        let given = value.and_then(|expr| Given::field(field, expr));
+    fn field(&mut self, field: Field, name: Span, value: Result<Expr>) -> Result<OptionValue> {
+        let given = value.and_then(|expr| OptionValue::field(field, expr));
         let (setting, at) = given
             .as_ref()
             .map_or((Setting::Opaque, name), |given| (given.setting, given.expr.span()));
@@ -133,9 +196,11 @@ impl Reader<'_> {
     }
 
     fn finish(mut self) -> Options {
-        for (control, needed) in
-            [(Control::OnTimeout, Control::Timeout), (Control::MaxRetryAfter, Control::RetryAfter)]
-        {
+        for (control, needed) in [
+            (Control::OnTimeout, Control::Timeout),
+            (Control::RetryTimeouts, Control::Timeout),
+            (Control::MaxRetryAfter, Control::RetryAfter),
+        ] {
             let is_there = self.options.written(needed).is_some()
                 || self.meant.contains(&Word::Control(needed));
             if let Some(name) = self.options.written(control).filter(|_| !is_there) {

@@ -6,7 +6,7 @@ mod snapshots;
 use proc_macro2::TokenStream;
 
 fn expand(options: &str, item: &str) -> TokenStream {
-    crate::run(options.parse().unwrap(), item.parse().unwrap())
+    crate::stages::attribute(options.parse().unwrap(), item.parse().unwrap())
 }
 
 /// The messages of the compile errors in `expansion`.

@@ -63,9 +63,9 @@ fn mutated_options_and_items_always_expand_to_something() {
             *part = mutate(part.clone(), &pool, &mut random);
         }
         let [options, item] = parts;
-        let expansion = crate::run(options, item).to_string();
+        let expansion = crate::stages::attribute(options, item).to_string();
         let is_refused = expansion.contains("compile_error");
-        assert!(is_refused || expansion.contains("__retrier"), "{expansion}");
+        assert!(is_refused || expansion.contains("__engine"), "{expansion}");
         accepted += usize::from(!is_refused);
     }
     assert!(accepted > 300, "only {accepted} inputs got as far as the expansion");

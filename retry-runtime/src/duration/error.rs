@@ -1,6 +1,11 @@
 use core::fmt;
 
 /// Why a text is not a duration. The message names the cause and what to write.
+///
+/// ```
+/// let error = reattempt::parse_duration("90").unwrap_err();
+/// assert_eq!(error.to_string(), r#"the number has no unit; add one, as in "250ms" or "2s""#);
+/// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct DurationError(pub(super) Cause);
 

@@ -5,7 +5,7 @@
 //! pair     = number unit                        spaces may stand between any two parts
 //! number   = digits ["." digits] | "." digits   "_" may group digits
 //! unit     = ns | us | µs | ms | s | m | h | d, or a long name, in any letter case except "M"
-//! iso      = "P" [number "W"] [number "D"] ["T" [number "H"] [number "M"] [number "S"]]
+//! iso      = "P" ["0Y"] ["0M"] [number "W"] [number "D"] ["T" [number "H"] [number "M"] [number "S"]]
 //! ```
 
 mod display;

@@ -81,7 +81,7 @@ fn iso(text: &str) -> Result<u128, Cause> {
     Ok(iso_part(date, &date_units)?.saturating_add(iso_part(time, &time_units)?))
 }
 
-/// Each unit may come once, in the order given. One with no length is refused.
+/// Each unit may come once, in the order given. One with no fixed length must be zero.
 #[inline]
 fn iso_part(mut text: &str, units: &[(char, Option<u128>)]) -> Result<u128, Cause> {
     let mut units = units.iter();
@@ -92,7 +92,11 @@ fn iso_part(mut text: &str, units: &[(char, Option<u128>)]) -> Result<u128, Caus
         let letter = rest.next().map(|letter| letter.to_ascii_uppercase());
         let (_, nanos) =
             units.find(|(unit, _)| Some(*unit) == letter).ok_or(Cause::MalformedIso)?;
-        total = total.saturating_add(number.times(nanos.ok_or(Cause::Calendar)?)?);
+        total = total.saturating_add(match nanos {
+            Some(nanos) => number.times(*nanos)?,
+            None if number.times(1) == Ok(0) => 0,
+            None => return Err(Cause::Calendar),
+        });
         text = rest.as_str();
     }
     Ok(total)

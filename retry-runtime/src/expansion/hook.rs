@@ -22,12 +22,9 @@ impl Pace for Later {
     const IS_ASYNC: bool = true;
 }
 
-/// Runs `hook` if it is sync.
-pub fn hook_now<R: Step<P>, P: Pace>(hook: impl FnOnce() -> R) -> P {
-    if !P::IS_ASYNC {
-        hook();
-    }
-    P::default()
+/// Runs `hook` if it is sync, and then also gives what it returned.
+pub fn hook_now<R: Step<P>, P: Pace>(hook: impl FnOnce() -> R) -> (P, Option<R::Output>) {
+    (P::default(), if P::IS_ASYNC { None } else { hook().done() })
 }
 
 impl Now {

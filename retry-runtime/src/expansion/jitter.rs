@@ -1,6 +1,6 @@
 use core::time::Duration;
 
-use crate::Jitter;
+use crate::policy::Jitter;
 
 /// Turns the value of `jitter = CONST` into a [`Jitter`] by its type, as a `const` trait would.
 /// The method's name is what a user reads when the type is wrong.

@@ -1,18 +1,40 @@
-//! Small functions that steer type inference and borrowing in the code that `#[retry]` writes.
+//! Small functions that steer type inference and borrowing in the code that the macros write.
 
+#[cfg(target_has_atomic = "ptr")]
+mod budget;
+mod events;
 mod hook;
 mod jitter;
+mod lost;
+mod policy;
+mod returned;
 
 use core::marker::PhantomData;
 
+#[cfg(target_has_atomic = "ptr")]
+pub use budget::{budget, static_budget};
+pub use events::{FinishEvent, RecoverEvent, RetryEvent, finish_event, recover_event, retry_event};
 pub use hook::hook_now;
 pub use jitter::JitterValue;
+#[cfg(feature = "test-util")]
+pub use lost::{are_any_lost, is_lossy};
+pub use policy::{AsPolicy, Found, StartPolicy};
+pub use returned::{MayFail, Returned};
 
-use crate::{Fallible, Outcome};
+use crate::outcome::{Fallible, Outcome};
 
-/// Calls an attempt. As `FnOnce`, the closure may move what it captures and return a borrow of it.
+/// Calls an attempt. If the body consumes a variable, the `FnMut` bound puts the error on that use,
+/// and rustc shows the comment below with it.
 #[inline(always)]
-pub fn attempt<R>(body: impl FnOnce() -> R) -> R {
+pub fn attempt<R>(
+    mut body: impl FnMut() -> R, // The body may run again: borrow the value, or add `clone(its_name)` to the options.
+) -> R {
+    body()
+}
+
+/// Calls an attempt that may return a borrow of a captured `&mut`, which `FnMut` forbids.
+#[inline(always)]
+pub fn lending_attempt<R>(body: impl FnOnce() -> R) -> R {
     body()
 }
 
@@ -20,6 +42,12 @@ pub fn attempt<R>(body: impl FnOnce() -> R) -> R {
 #[inline(always)]
 pub fn apply<A, R>(argument: A, closure: impl FnOnce(A) -> R) -> R {
     closure(argument)
+}
+
+/// Like `apply`, for a closure with two parameters.
+#[inline(always)]
+pub fn apply_two<A, B, R>(first: A, second: B, closure: impl FnOnce(A, B) -> R) -> R {
+    closure(first, second)
 }
 
 // These stand in for trait methods. With the associated type as a parameter, a type that lacks the

@@ -1,3 +1,4 @@
+use std::any::type_name;
 use std::boxed::Box;
 use std::fmt::{self, Debug};
 use std::string::String;
@@ -5,23 +6,39 @@ use std::sync::Arc;
 use std::time::Duration;
 use std::vec::Vec;
 
-use super::settings::{Settings, erase};
-use super::supervisor::Supervisor;
-use super::{CancellationToken, Exit, Key, Keyed};
-use crate::platform::{HasClock, Platform};
-use crate::{BackOff, FixedBackOff};
+use tokio_util::sync::CancellationToken;
+
+use super::driver::Driver;
+use super::handle::Keyed;
+use super::key::Key;
+use super::policy::KeyPolicy;
+use super::settings::Settings;
+use super::status::Exit;
+use super::supervisor::{StartDriver, Supervisor};
+use crate::platform::{HasTokioTimers, Platform};
+use crate::policy::{BackOff, FixedBackOff};
 
 const DEFAULT_GRACE_PERIOD: Duration = Duration::from_secs(10);
 
 impl<K: Key, E: Debug + Send + Sync + 'static> Keyed<K, E> {
     /// Begins a supervisor that runs `routine` for each key. The routine should return soon after
     /// its token is cancelled.
+    ///
+    /// ```
+    /// let builder = reattempt::Keyed::builder(|peer: String, stop| async move {
+    ///     println!("serving {peer}");
+    ///     stop.cancelled().await;
+    ///     std::io::Result::Ok(())
+    /// });
+    /// ```
     pub fn builder<F, Run>(routine: F) -> Builder<K, E>
     where
         F: Fn(K, CancellationToken) -> Run + Send + Sync + 'static,
         Run: Future<Output = Result<(), E>> + Send + 'static,
     {
-        Self::builder_with_data(|_| (), move |key, (), stop| routine(key, stop))
+        let mut builder = Self::builder_with_data(|_| (), move |key, (), stop| routine(key, stop));
+        builder.settings.function = type_name::<F>();
+        builder
     }
 }
 
@@ -30,6 +47,18 @@ impl<K: Key, E: Debug + Send + Sync + 'static, D: Clone + Send + Sync + 'static>
     ///
     /// `data` is called when a key is inserted or reset. Each run gets a clone, so put state that
     /// runs should share behind an `Arc`.
+    ///
+    /// ```
+    /// use std::sync::{Arc, atomic::AtomicU64, atomic::Ordering::Relaxed};
+    ///
+    /// let builder = reattempt::Keyed::builder_with_data(
+    ///     |_: &String| Arc::new(AtomicU64::new(0)),
+    ///     |_peer, runs, _stop| async move {
+    ///         runs.fetch_add(1, Relaxed);
+    ///         std::io::Result::Ok(())
+    ///     },
+    /// );
+    /// ```
     pub fn builder_with_data<F, Run>(
         data: impl Fn(&K) -> D + Send + Sync + 'static,
         routine: F,
@@ -39,93 +68,256 @@ impl<K: Key, E: Debug + Send + Sync + 'static, D: Clone + Send + Sync + 'static>
         Run: Future<Output = Result<(), E>> + Send + 'static,
     {
         let routine = Arc::new(routine);
-        Builder(Settings {
-            spawn: Box::new(move |driver, runtime| driver.spawn(Arc::clone(&routine), runtime)),
+        let no_retries = KeyPolicy::new(None::<FixedBackOff>);
+        let settings = Settings {
             data: Box::new(data),
-            policy: erase(None::<FixedBackOff>),
-            policy_for: None,
+            policy_for: Box::new(move |_| no_retries.clone()),
             is_final: None,
+            retry_after: None,
+            restarts_finished: false,
+            gives_up_on_panic: false,
             listeners: Vec::new(),
             release_delay: Duration::ZERO,
             grace_period: DEFAULT_GRACE_PERIOD,
             reset_after: None,
             parent: None,
             name: "keyed".into(),
-        })
+            function: type_name::<F>(),
+        };
+        let start_driver: StartDriver<K, E, D> =
+            Box::new(move |supervisor, slot| Driver::spawn(supervisor, slot, Arc::clone(&routine)));
+        Builder { settings, start_driver }
     }
 }
 
 /// Sets up a [`Keyed`] supervisor.
+///
+/// ```
+/// # use reattempt::keyed::CancellationToken;
+/// # use reattempt::*;
+/// # use std::{io, time::Duration};
+/// # async fn serve(_: String, _: CancellationToken) -> io::Result<()> { Ok(()) }
+/// # #[tokio::main(flavor = "current_thread")]
+/// # async fn main() {
+/// let peers = Keyed::builder(serve).retry(ExponentialBackOff::new()).name("peers").build();
+/// # }
+/// ```
 #[must_use = "nothing runs until `build` is called"]
-pub struct Builder<K, E, D = ()>(Settings<K, E, D>);
+pub struct Builder<K, E, D = ()> {
+    settings: Settings<K, E, D>,
+    start_driver: StartDriver<K, E, D>,
+}
 
 impl<K: Key, E: Send + Sync + 'static, D: Send + Sync + 'static> Builder<K, E, D> {
     /// One policy for all keys, each with its own run through it. Replaces
     /// [`back_off`](Self::back_off). With neither, a failure is final.
+    ///
+    /// ```
+    /// # use reattempt::keyed::CancellationToken;
+    /// # use reattempt::*;
+    /// # use std::{io, time::Duration};
+    /// # async fn serve(_: String, _: CancellationToken) -> io::Result<()> { Ok(()) }
+    /// let builder = Keyed::builder(serve).retry(DecorrelatedBackOff::new());
+    /// ```
     pub fn retry<B>(mut self, policy: B) -> Self
     where
         B: BackOff<Execution: Send> + Send + Sync + 'static,
     {
-        self.0.policy = erase(policy);
-        self.0.policy_for = None;
+        let policy = KeyPolicy::new(policy);
+        self.settings.policy_for = Box::new(move |_| policy.clone());
         self
     }
 
-    /// A policy for each key, chosen when it is inserted or reset. Replaces [`retry`](Self::retry).
+    /// A policy for each key, chosen when it is inserted or reset, and by
+    /// [`reload_policies`](Keyed::reload_policies). Replaces [`retry`](Self::retry).
     ///
     /// Return an `Option`, whose `None` makes a failure final. To mix kinds of policy, return
     /// [`Policy`](crate::Policy) or [`DynBackOff`](crate::DynBackOff).
+    ///
+    /// ```
+    /// # use reattempt::keyed::CancellationToken;
+    /// # use reattempt::*;
+    /// # use std::{io, time::Duration};
+    /// # async fn serve(_: String, _: CancellationToken) -> io::Result<()> { Ok(()) }
+    /// let builder = Keyed::builder(serve)
+    ///     .back_off(|peer| peer.starts_with("gold").then(ExponentialBackOff::new));
+    /// ```
     pub fn back_off<B>(mut self, policy_for: impl Fn(&K) -> B + Send + Sync + 'static) -> Self
     where
         B: BackOff<Execution: Send> + Send + Sync + 'static,
     {
-        self.0.policy_for = Some(Box::new(move |key| erase(policy_for(key))));
+        self.settings.policy_for = Box::new(move |key| KeyPolicy::new(policy_for(key)));
         self
     }
 
     /// Makes the errors that `is_final` picks end the key's retries. Replaces an earlier test.
+    ///
+    /// ```
+    /// # use reattempt::keyed::CancellationToken;
+    /// # use reattempt::*;
+    /// # use std::{io, time::Duration};
+    /// # async fn serve(_: String, _: CancellationToken) -> io::Result<()> { Ok(()) }
+    /// let builder = Keyed::builder(serve)
+    ///     .give_up_if(|error| error.kind() == io::ErrorKind::PermissionDenied);
+    /// ```
     pub fn give_up_if(mut self, is_final: impl Fn(&E) -> bool + Send + Sync + 'static) -> Self {
-        self.0.is_final = Some(Box::new(is_final));
+        self.settings.is_final = Some(Box::new(is_final));
+        self
+    }
+
+    /// Makes a panic in a routine end the key's retries. By default it is a failure like any other.
+    ///
+    /// ```
+    /// # use reattempt::keyed::CancellationToken;
+    /// # use reattempt::*;
+    /// # use std::{io, time::Duration};
+    /// # async fn serve(_: String, _: CancellationToken) -> io::Result<()> { Ok(()) }
+    /// let builder = Keyed::builder(serve).retry(FixedBackOff::default()).give_up_on_panic();
+    /// ```
+    pub fn give_up_on_panic(mut self) -> Self {
+        self.settings.gives_up_on_panic = true;
+        self
+    }
+
+    /// Runs a routine that returns `Ok` again, as after a failure: it waits by the policy, and counts
+    /// towards the policy's limits.
+    ///
+    /// ```
+    /// # use reattempt::keyed::CancellationToken;
+    /// # use reattempt::*;
+    /// # use std::{io, time::Duration};
+    /// # async fn serve(_: String, _: CancellationToken) -> io::Result<()> { Ok(()) }
+    /// let builder = Keyed::builder(serve).retry(FixedBackOff::default()).restart_finished();
+    /// ```
+    pub fn restart_finished(mut self) -> Self {
+        self.settings.restarts_finished = true;
+        self
+    }
+
+    /// Waits at least as long as `hint` finds in an error. A random policy adds up to a quarter of
+    /// that, so that keys do not all come back at once.
+    ///
+    /// A long hint never makes a key give up: it has no maximum, and the time that it adds does not
+    /// count towards the policy's deadline.
+    ///
+    /// ```
+    /// # use reattempt::keyed::CancellationToken;
+    /// # use reattempt::*;
+    /// # use std::{io, time::Duration};
+    /// # async fn serve(_: String, _: CancellationToken) -> io::Result<()> { Ok(()) }
+    /// let builder = Keyed::builder(serve).retry(FixedBackOff::default()).retry_after(|error| {
+    ///     (error.kind() == io::ErrorKind::QuotaExceeded).then_some(Duration::from_secs(120))
+    /// });
+    /// ```
+    pub fn retry_after(
+        mut self,
+        hint: impl Fn(&E) -> Option<Duration> + Send + Sync + 'static,
+    ) -> Self {
+        self.settings.retry_after = Some(Box::new(hint));
         self
     }
 
     /// Starts the backoff afresh after a run that lasted this long. Off by default.
+    ///
+    /// ```
+    /// # use reattempt::keyed::CancellationToken;
+    /// # use reattempt::*;
+    /// # use std::{io, time::Duration};
+    /// # async fn serve(_: String, _: CancellationToken) -> io::Result<()> { Ok(()) }
+    /// let builder = Keyed::builder(serve)
+    ///     .retry(ExponentialBackOff::new())
+    ///     .reset_after(Duration::from_secs(60));
+    /// ```
     pub fn reset_after(mut self, healthy: Duration) -> Self {
-        self.0.reset_after = Some(healthy);
+        self.settings.reset_after = Some(healthy);
         self
     }
 
     /// Lets a removed key carry on this long, in case it is wanted again. Zero by default.
+    ///
+    /// ```
+    /// # use reattempt::keyed::CancellationToken;
+    /// # use reattempt::*;
+    /// # use std::{io, time::Duration};
+    /// # async fn serve(_: String, _: CancellationToken) -> io::Result<()> { Ok(()) }
+    /// let builder = Keyed::builder(serve).release_delay(Duration::from_secs(30));
+    /// ```
     pub fn release_delay(mut self, delay: Duration) -> Self {
-        self.0.release_delay = delay;
+        self.settings.release_delay = delay;
         self
     }
 
     /// How long a routine may take to stop before it is dropped. 10 s by default.
+    ///
+    /// ```
+    /// # use reattempt::keyed::CancellationToken;
+    /// # use reattempt::*;
+    /// # use std::{io, time::Duration};
+    /// # async fn serve(_: String, _: CancellationToken) -> io::Result<()> { Ok(()) }
+    /// let builder = Keyed::builder(serve).grace_period(Duration::from_secs(2));
+    /// ```
     pub fn grace_period(mut self, grace: Duration) -> Self {
-        self.0.grace_period = grace;
+        self.settings.grace_period = grace;
         self
     }
 
     /// Shuts the supervisor down when `parent` is cancelled.
+    ///
+    /// ```
+    /// # use reattempt::keyed::CancellationToken;
+    /// # use reattempt::*;
+    /// # use std::{io, time::Duration};
+    /// # async fn serve(_: String, _: CancellationToken) -> io::Result<()> { Ok(()) }
+    /// let application = CancellationToken::new();
+    /// let builder = Keyed::builder(serve).parent(&application);
+    /// ```
     pub fn parent(mut self, parent: &CancellationToken) -> Self {
-        self.0.parent = Some(parent.child_token());
+        self.settings.parent = Some(parent.child_token());
         self
     }
 
     /// Adds a listener that is called after every run, on that key's task. It should not block.
+    ///
+    /// ```
+    /// # use reattempt::keyed::CancellationToken;
+    /// # use reattempt::*;
+    /// # use std::{io, time::Duration};
+    /// # async fn serve(_: String, _: CancellationToken) -> io::Result<()> { Ok(()) }
+    /// let builder = Keyed::builder(serve)
+    ///     .on_exit(|exit| println!("{} ended with {:?}", exit.key(), exit.error()));
+    /// ```
     pub fn on_exit(mut self, listener: impl Fn(&Exit<'_, K, E>) + Send + Sync + 'static) -> Self {
-        self.0.listeners.push(Box::new(listener));
+        self.settings.listeners.push(Box::new(listener));
         self
     }
 
     /// The name in logs and metrics. `"keyed"` by default.
+    ///
+    /// ```
+    /// # use reattempt::keyed::CancellationToken;
+    /// # use reattempt::*;
+    /// # use std::{io, time::Duration};
+    /// # async fn serve(_: String, _: CancellationToken) -> io::Result<()> { Ok(()) }
+    /// let builder = Keyed::builder(serve).name("peers");
+    /// ```
     pub fn name(mut self, name: impl Into<String>) -> Self {
-        self.0.name = name.into();
+        self.settings.name = name.into();
         self
     }
 
     /// The supervisor, with no keys. Its routines run on the current tokio runtime.
+    ///
+    /// ```
+    /// # use reattempt::keyed::CancellationToken;
+    /// # use reattempt::*;
+    /// # use std::{io, time::Duration};
+    /// # async fn serve(_: String, _: CancellationToken) -> io::Result<()> { Ok(()) }
+    /// # #[tokio::main(flavor = "current_thread")]
+    /// # async fn main() {
+    /// let peers = Keyed::builder(serve).build();
+    /// assert!(peers.is_empty());
+    /// # }
+    /// ```
     ///
     /// # Panics
     ///
@@ -133,16 +325,20 @@ impl<K: Key, E: Send + Sync + 'static, D: Send + Sync + 'static> Builder<K, E, D
     #[track_caller]
     pub fn build(self) -> Keyed<K, E, D>
     where
-        for<'a> Platform<'a>: HasClock,
+        for<'a> Platform<'a>: HasTokioTimers,
     {
         // Fail here, not at some key's first retry.
         drop(tokio::time::sleep(Duration::ZERO));
-        Keyed::new(Supervisor::start(self.0, tokio::runtime::Handle::current()))
+        Keyed::new(Supervisor::start(
+            self.settings,
+            self.start_driver,
+            tokio::runtime::Handle::current(),
+        ))
     }
 }
 
 impl<K, E, D> Debug for Builder<K, E, D> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Builder").field("name", &self.0.name).finish_non_exhaustive()
+        f.debug_struct("Builder").field("name", &self.settings.name).finish_non_exhaustive()
     }
 }

@@ -1,74 +1,89 @@
 //! The task that runs one key's routine again and again. It ends when no run is due.
 
 use std::boxed::Box;
+use std::cell::Cell;
 use std::fmt::Debug;
 use std::future::poll_fn;
 use std::pin::{Pin, pin};
 use std::sync::Arc;
 use std::task::{Context, Poll, Waker};
 
-use tokio::runtime::Handle;
 use tokio::task::coop::{Unconstrained, unconstrained};
 use tokio::time::{Instant, Sleep, sleep, sleep_until};
+use tokio_util::sync::CancellationToken;
 
-use super::run::Run;
-use super::settings::Tenant;
+use super::key::Key;
+use super::panics::catch_panic;
+use super::run::{Next, Run, next_attempt};
+use super::settings::KeyData;
 use super::slot::Slot;
-use super::supervisor::Supervisor;
-use super::{CancellationToken, Key, RunError, State, shield};
-use crate::wait::LONGEST_TIMER;
+use super::status::{RunError, State};
+use super::supervisor::{Supervisor, Worker};
+use crate::platform::LONGEST_TIMER;
+
+std::thread_local! {
+    /// The address of the supervisor whose routine or listener this thread is running, or 0.
+    static INSIDE: Cell<usize> = const { Cell::new(0) };
+}
+
+/// Whether the caller is one of `supervisor`'s routines or listeners.
+pub(super) fn is_inside<K, E, D>(supervisor: &Arc<Supervisor<K, E, D>>) -> bool {
+    INSIDE.get() == Arc::as_ptr(supervisor).addr()
+}
 
 pub(super) struct Driver<K, E, D> {
-    supervisor: Arc<Supervisor<K, E, D>>,
     slot: Arc<Slot<K, E, D>>,
     /// It has told the slot that it is gone, so the slot may have another driver by now.
     has_left: bool,
+    /// Declared last, so that the key's data is dropped before `shutdown` hears of the end.
+    supervisor: Worker<K, E, D>,
 }
 
 impl<K, E, D> Driver<K, E, D> {
-    pub(super) fn new(supervisor: Arc<Supervisor<K, E, D>>, slot: Arc<Slot<K, E, D>>) -> Self {
-        supervisor.driver_started();
-        Self { supervisor, slot, has_left: false }
-    }
-
     /// Claims the run that is due. If there is none, leaves under the same lock, so none is missed.
     fn begin(&mut self, waker: &Waker) -> Option<(Run<K, D>, CancellationToken)> {
-        self.supervisor.heed_parent();
+        self.supervisor.close_if_parent_cancelled();
         let mut locked = self.slot.lock();
         if !locked.is_active() || self.supervisor.is_paused() || self.supervisor.is_closed() {
             self.has_left = true;
-            let is_vacant = locked.leave();
+            let is_vacant = locked.remove_driver();
             drop(locked);
-            if is_vacant {
-                self.sweep();
+            if is_vacant && !self.supervisor.is_closed() {
+                self.supervisor.change(|table, effects| table.sweep(&self.slot, effects));
             }
             return None;
         }
         locked.clear_interrupt();
+        let started = self.supervisor.settings.reset_after.map(|_| Instant::now());
+        let run = Run { key_data: locked.key_data(), started };
         let record = &mut *locked.record;
         record.waker.get_or_insert_with(|| waker.clone());
         record.state = State::Running;
-        let started = self.supervisor.settings.reset_after.map(|_| Instant::now());
-        let run = Run { tenant: Arc::clone(&record.tenant), streak: record.streak.take(), started };
-        record.attempts = run.attempt();
+        record.attempts = next_attempt(record.streak.as_ref());
         Some((run, record.stop.insert(CancellationToken::new()).clone()))
     }
 
-    fn sweep(&self) {
-        if !self.supervisor.is_closed() {
-            self.supervisor.change(|table, effects| table.sweep(&self.slot, effects));
-        }
+    /// Runs `user_code` so that it counts as inside this supervisor, and catches its panics.
+    fn host<T>(&self, user_code: impl FnOnce() -> T) -> Result<T, RunError<E>> {
+        let outer = INSIDE.replace(Arc::as_ptr(&self.supervisor).addr());
+        let result = catch_panic(user_code);
+        INSIDE.set(outer);
+        result.map_err(RunError::Panicked)
     }
 }
 
 impl<K: Key, E: Debug + Send + Sync + 'static, D: Clone + Send + Sync + 'static> Driver<K, E, D> {
-    pub(super) fn spawn<F, Routine>(mut self, start: Arc<F>, runtime: &Handle)
-    where
+    pub(super) fn spawn<F, Routine>(
+        supervisor: &Arc<Supervisor<K, E, D>>,
+        slot: Arc<Slot<K, E, D>>,
+        start: Arc<F>,
+    ) where
         F: Fn(K, D, CancellationToken) -> Routine + Send + Sync + 'static,
         Routine: Future<Output = Result<(), E>> + Send + 'static,
     {
+        let mut driver = Self { slot, has_left: false, supervisor: Worker::new(supervisor) };
         // One async block, because each `async fn` would keep a second copy of its arguments.
-        runtime.spawn(async move {
+        supervisor.runtime.spawn(async move {
             loop {
                 let next = {
                     let mut routine = pin!(None);
@@ -76,26 +91,30 @@ impl<K: Key, E: Debug + Send + Sync + 'static, D: Clone + Send + Sync + 'static>
                     // One closure for the start and the run, so that the task stores nothing between them.
                     let result = poll_fn(|cx| {
                         if run.is_none() {
-                            let Some((begun, stop)) = self.begin(cx.waker()) else {
+                            let Some((begun, stop)) = driver.begin(cx.waker()) else {
                                 return Poll::Ready(Ok(()));
                             };
-                            let Tenant { key, data, .. } = &*run.insert(begun).tenant;
-                            shield(|| routine.set(Some(start(key.clone(), data.clone(), stop))))?;
+                            let KeyData { key, data } = &*run.insert(begun).key_data;
+                            driver.host(|| {
+                                routine.set(Some(start(K::clone(key), D::clone(data), stop)))
+                            })?;
                         }
-                        self.poll_run(routine.as_mut(), &mut grace, cx)
+                        driver.poll_run(routine.as_mut(), &mut grace, cx)
                     })
                     .await;
                     let Some(run) = run else { return };
                     // The routine is gone before anyone hears that it has ended.
-                    let result = result.and(shield(|| routine.set(None)));
-                    self.supervisor.heed_parent();
-                    run.conclude(result, &self.supervisor.settings, &self.slot)
+                    let result = result.and(driver.host(|| routine.set(None)));
+                    driver.supervisor.close_if_parent_cancelled();
+                    let conclude =
+                        || run.conclude(result, &driver.supervisor.settings, &driver.slot);
+                    driver.host(conclude).unwrap_or(Next::Now)
                 };
                 match next {
                     Next::At(time) => {
                         let mut timer = pin!(sleep_until(time));
                         poll_fn(|cx| {
-                            if self.slot.is_interrupted() {
+                            if driver.slot.is_interrupted() {
                                 Poll::Ready(())
                             } else {
                                 timer.as_mut().poll(cx)
@@ -117,7 +136,7 @@ impl<K: Key, E: Debug + Send + Sync + 'static, D: Clone + Send + Sync + 'static>
         grace: &mut Option<Pin<Box<Unconstrained<Sleep>>>>,
         cx: &mut Context<'_>,
     ) -> Poll<Result<(), RunError<E>>> {
-        let polled = shield(|| routine.as_pin_mut().map(|routine| routine.poll(cx)))?;
+        let polled = self.host(|| routine.as_pin_mut().map(|routine| routine.poll(cx)))?;
         if let Some(Poll::Ready(result)) = polled {
             return Poll::Ready(result.map_err(|error| RunError::Failed(Arc::new(error))));
         }
@@ -131,27 +150,11 @@ impl<K: Key, E: Debug + Send + Sync + 'static, D: Clone + Send + Sync + 'static>
     }
 }
 
-/// When the driver looks for its next run.
-pub(super) enum Next {
-    At(Instant),
-    /// After letting other tasks run.
-    Now,
-    /// No run is expected, so it looks once more and leaves.
-    Never,
-}
-
-/// If the runtime shuts down, `shutdown` must not wait for this task for ever.
+/// Only a runtime that is shutting down drops a driver before it has left. No key can run again then.
 impl<K, E, D> Drop for Driver<K, E, D> {
     fn drop(&mut self) {
         if !self.has_left {
-            let stop = {
-                let mut locked = self.slot.lock();
-                locked.leave();
-                locked.record.stop.take()
-            };
-            stop.inspect(CancellationToken::cancel);
-            self.sweep();
+            self.supervisor.close();
         }
-        self.supervisor.driver_ended();
     }
 }

@@ -3,27 +3,16 @@
 
 use std::sync::Arc;
 use std::task::Waker;
-use std::vec::Vec;
 
-use super::settings::{Streak, Tenant};
-use super::slot::Slot;
-use super::{CancellationToken, RunError};
+use tokio_util::sync::CancellationToken;
 
-pub(super) type Effects<K, E, D> = Vec<Effect<K, E, D>>;
-
-pub(super) enum Effect<K, E, D> {
-    Drive(Arc<Slot<K, E, D>>),
-    /// Removes the key after the release delay, unless the token calls that off.
-    RemoveLater(Arc<Slot<K, E, D>>, u64, CancellationToken),
+/// `S` is a slot, and `G` whatever is to be dropped.
+pub(super) enum Effect<S, G> {
+    StartDriver(Arc<S>),
+    /// Carries out the removal with this number after the release delay, unless the token is
+    /// cancelled first.
+    RemoveLater(Arc<S>, u64, CancellationToken),
     Cancel(CancellationToken),
     Wake(Waker),
-    Discard(Remains<K, E, D>),
-}
-
-/// Held only to be dropped outside the lock.
-#[expect(dead_code, reason = "only dropped")]
-pub(super) enum Remains<K, E, D> {
-    Slot(Arc<Slot<K, E, D>>),
-    Tenant(Arc<Tenant<K, D>>),
-    History(Option<Streak>, Option<RunError<E>>),
+    Drop(G),
 }

@@ -1,12 +1,25 @@
 use std::fmt;
 use std::sync::{Arc, Weak};
 
-use super::slot::Slot;
+use super::effects::Effect;
+use super::slot::{DeferredDrop, Slot};
 use super::supervisor::Supervisor;
 
 /// Keeps a key in its supervisor. Dropping the last guard removes the key, after the release delay.
 ///
 /// `remove` and `sync` overrule guards. Once a key is gone, its old guards do nothing.
+///
+/// ```
+/// # #[tokio::main(flavor = "current_thread", start_paused = true)]
+/// # async fn main() {
+/// # use reattempt::keyed::*;
+/// let keyed = Keyed::builder(|_: u32, _| async { Ok::<_, ()>(()) }).build();
+/// let guard = keyed.acquire(1);
+/// assert!(keyed.contains(&1));
+/// drop(guard);
+/// assert!(!keyed.contains(&1));
+/// # }
+/// ```
 #[must_use = "the key is removed when its last guard is dropped"]
 pub struct KeyGuard<K, E, D = ()> {
     pub(super) supervisor: Arc<Supervisor<K, E, D>>,
@@ -19,7 +32,7 @@ impl<K, E, D> KeyGuard<K, E, D> {
     /// Changes the number of guards, if the lease still holds, and returns the new number.
     fn recount(&self, slot: &Arc<Slot<K, E, D>>, change: fn(usize) -> usize) -> Option<usize> {
         let mut locked = slot.lock();
-        let lease = locked.record.lease.as_mut().filter(|lease| lease.id == self.lease)?;
+        let lease = locked.record.lease.as_mut().filter(|lease| lease.id.get() == self.lease)?;
         lease.guards = change(lease.guards);
         Some(lease.guards)
     }
@@ -45,6 +58,8 @@ impl<K, E, D> Drop for KeyGuard<K, E, D> {
             if self.recount(&slot, |guards| guards - 1) == Some(0) {
                 table.release(&slot, effects);
             }
+            // This may be the last reference to the key's data, which may hold further guards.
+            effects.push(Effect::Drop(DeferredDrop::Slot(slot)));
         });
     }
 }

@@ -4,9 +4,13 @@ use std::hash::Hash;
 use std::sync::{Arc, Weak};
 use std::vec::Vec;
 
-use super::settings::Tenant;
+use super::driver::is_inside;
+use super::key::Key;
+use super::panics::Contained;
+use super::settings::KeyData;
+use super::slot::Locked;
+use super::status::Status;
 use super::supervisor::Supervisor;
-use super::{Key, Status};
 
 /// Keeps one task running for each key, and restarts each after a failure at its own pace.
 ///
@@ -64,9 +68,39 @@ impl<K, E, D> Keyed<K, E, D> {
 
     /// Removes every key with no release delay, and returns when every routine has ended. The
     /// supervisor takes no keys after that.
+    ///
+    /// A routine or a listener cannot wait for its own end, so there this is [`close`](Self::close).
     pub async fn shutdown(&self) {
+        self.close();
+        if !is_inside(self.supervisor()) {
+            self.supervisor().drained().await;
+        }
+    }
+
+    /// Begins a [`shutdown`](Self::shutdown), and does not wait for the routines.
+    pub fn close(&self) {
         self.supervisor().close();
-        self.supervisor().drained().await;
+    }
+
+    /// Whether a shutdown has begun, for whatever cause.
+    pub fn is_closed(&self) -> bool {
+        self.supervisor().close_if_parent_cancelled();
+        self.supervisor().is_closed()
+    }
+
+    /// Whether it has been paused, and not resumed since.
+    pub fn is_paused(&self) -> bool {
+        self.supervisor().is_paused()
+    }
+
+    /// How many keys are present, those in their release delay included.
+    pub fn len(&self) -> usize {
+        self.supervisor().read().len
+    }
+
+    /// Whether no key is present.
+    pub fn is_empty(&self) -> bool {
+        self.len() == 0
     }
 
     /// A handle that does not keep the supervisor running.
@@ -74,8 +108,8 @@ impl<K, E, D> Keyed<K, E, D> {
         WeakKeyed(Arc::downgrade(&self.0))
     }
 
-    fn tenants(&self) -> Vec<Arc<Tenant<K, D>>> {
-        self.supervisor().read().present().map(|locked| Arc::clone(&locked.record.tenant)).collect()
+    fn all_key_data(&self) -> Vec<Arc<KeyData<K, D>>> {
+        self.supervisor().read().present().map(|locked| locked.key_data()).collect()
     }
 }
 
@@ -100,12 +134,12 @@ impl<K: Key, E, D> Keyed<K, E, D> {
         K: Borrow<Q>,
         Q: Hash + Eq + ?Sized,
     {
-        let Some(old) = self.tenant(key) else { return false };
-        let new = self.supervisor().settings.tenant(old.key.clone());
+        let Some(old) = self.key_data(key) else { return false };
+        let new = self.supervisor().settings.construct(Contained::new(K::clone(&old.key)));
         let hash = self.supervisor().hash(key);
         self.supervisor().change(|table, effects| {
             let Some(mut locked) = table.get(hash, key) else { return false };
-            locked.rehouse(Arc::clone(&new), effects);
+            locked.replace_data(new.clone(), effects);
             table.restart(locked, effects);
             true
         })
@@ -113,18 +147,38 @@ impl<K: Key, E, D> Keyed<K, E, D> {
 
     /// Restarts the keys that `matches` picks, and says how many.
     pub fn restart_where(&self, mut matches: impl FnMut(&K) -> bool) -> usize {
-        self.tenants()
+        self.all_key_data()
             .iter()
-            .filter(|tenant| matches(&tenant.key) && self.restart(&tenant.key))
+            .filter(|entry| matches(&entry.key) && self.restart(&*entry.key))
             .count()
     }
 
     /// Resets the keys that `matches` picks, and says how many.
     pub fn reset_where(&self, mut matches: impl FnMut(&K) -> bool) -> usize {
-        self.tenants()
+        self.all_key_data()
             .iter()
-            .filter(|tenant| matches(&tenant.key) && self.reset(&tenant.key))
+            .filter(|entry| matches(&entry.key) && self.reset(&*entry.key))
             .count()
+    }
+
+    /// Asks [`back_off`](super::Builder::back_off) again for every key's policy.
+    ///
+    /// Runs and pending waits are left alone, and so are keys that have finished or given up. Each
+    /// key's next failure starts a new streak.
+    pub fn reload_policies(&self) {
+        let supervisor = self.supervisor();
+        for entry in self.all_key_data() {
+            let policy = (supervisor.settings.policy_for)(&entry.key);
+            let hash = supervisor.hash(&*entry.key);
+            supervisor.change(|table, effects| {
+                // A key that was reset meanwhile has a newer policy than this one.
+                let is_same =
+                    |locked: &Locked<'_, K, E, D>| Arc::ptr_eq(&locked.record.key_data, &entry);
+                if let Some(mut locked) = table.present_with(hash).find(is_same) {
+                    locked.replace_policy(policy.clone(), effects);
+                }
+            });
+        }
     }
 
     /// Whether `key` is present. It still is during its release delay.
@@ -133,12 +187,21 @@ impl<K: Key, E, D> Keyed<K, E, D> {
         K: Borrow<Q>,
         Q: Hash + Eq + ?Sized,
     {
-        self.tenant(key).is_some()
+        self.key_data(key).is_some()
     }
 
     /// The keys that are present, in no particular order.
     pub fn keys(&self) -> Vec<K> {
-        self.tenants().iter().map(|tenant| tenant.key.clone()).collect()
+        self.all_key_data().iter().map(|entry| K::clone(&entry.key)).collect()
+    }
+
+    /// The keys that are present, each with a clone of its data, in no particular order.
+    pub fn entries(&self) -> Vec<(K, D)>
+    where
+        D: Clone,
+    {
+        let all = self.all_key_data();
+        all.iter().map(|entry| (K::clone(&entry.key), D::clone(&entry.data))).collect()
     }
 
     /// A clone of the data of `key`.
@@ -148,7 +211,7 @@ impl<K: Key, E, D> Keyed<K, E, D> {
         Q: Hash + Eq + ?Sized,
         D: Clone,
     {
-        self.tenant(key).map(|tenant| tenant.data.clone())
+        self.key_data(key).map(|entry| D::clone(&entry.data))
     }
 
     /// What `key` is doing.
@@ -166,19 +229,19 @@ impl<K: Key, E, D> Keyed<K, E, D> {
     pub fn statuses(&self) -> Vec<(K, Status<E>)> {
         let table = self.supervisor().read();
         let statuses: Vec<_> = (table.present())
-            .map(|locked| (Arc::clone(&locked.record.tenant), locked.status(table.is_paused)))
+            .map(|locked| (locked.key_data(), locked.status(table.is_paused)))
             .collect();
         drop(table);
-        statuses.into_iter().map(|(tenant, status)| (tenant.key.clone(), status)).collect()
+        statuses.into_iter().map(|(entry, status)| (K::clone(&entry.key), status)).collect()
     }
 
-    fn tenant<Q>(&self, key: &Q) -> Option<Arc<Tenant<K, D>>>
+    fn key_data<Q>(&self, key: &Q) -> Option<Arc<KeyData<K, D>>>
     where
         K: Borrow<Q>,
         Q: Hash + Eq + ?Sized,
     {
         let hash = self.supervisor().hash(key);
-        self.supervisor().read().get(hash, key).map(|locked| Arc::clone(&locked.record.tenant))
+        self.supervisor().read().get(hash, key).map(|locked| locked.key_data())
     }
 }
 
@@ -197,6 +260,18 @@ impl<K, E, D> fmt::Debug for Keyed<K, E, D> {
 }
 
 /// A [`Keyed`] handle that does not keep the supervisor running, for its own routines and listeners.
+///
+/// ```
+/// # #[tokio::main(flavor = "current_thread", start_paused = true)]
+/// # async fn main() {
+/// # use reattempt::keyed::*;
+/// let keyed = Keyed::builder(|_: u32, _| async { Ok::<_, ()>(()) }).build();
+/// let weak = keyed.downgrade();
+/// assert!(weak.upgrade().is_some());
+/// drop(keyed);
+/// assert!(weak.upgrade().is_none());
+/// # }
+/// ```
 pub struct WeakKeyed<K, E, D = ()>(Weak<Owner<K, E, D>>);
 
 impl<K, E, D> WeakKeyed<K, E, D> {

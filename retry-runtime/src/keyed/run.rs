@@ -3,110 +3,171 @@
 use std::fmt::Debug;
 use std::mem;
 use std::sync::Arc;
+use std::time::Duration;
 
 use tokio::time::Instant;
+use tokio_util::sync::CancellationToken;
 
-use super::driver::Next;
-use super::settings::{Settings, Streak, Tenant};
-use super::slot::Slot;
-use super::{CancellationToken, Exit, RunError, State, shield};
-use crate::decision::describe::{Description, Shown};
-use crate::decision::{Decision, Failure, Retrier, Verdict};
-use crate::wait::LONGEST_TIMER;
-use crate::{BackOffExecution, Reason};
+use super::panics::{Contained, catch_panic};
+use super::policy::Streak;
+use super::settings::{KeyData, Settings};
+use super::slot::{LastError, Slot};
+use super::status::{Exit, RunError, State};
+use crate::engine::{Failure, Verdict};
+use crate::platform::LONGEST_TIMER;
+use crate::reason::Reason;
+use crate::report::Details;
+use crate::report::describe::{Description, Shown};
 
 pub(super) struct Run<K, D> {
-    pub(super) tenant: Arc<Tenant<K, D>>,
-    pub(super) streak: Option<Streak>,
+    pub(super) key_data: Arc<KeyData<K, D>>,
     /// Only with `reset_after`.
     pub(super) started: Option<Instant>,
 }
 
-impl<K, D> Run<K, D> {
-    pub(super) fn attempt(&self) -> u32 {
-        self.streak.as_ref().map_or(1, |streak| streak.failures().saturating_add(1))
-    }
+/// When the driver looks for its next run.
+pub(super) enum Next {
+    At(Instant),
+    /// After letting other tasks run.
+    Now,
+    /// No run is expected, so it looks once more and leaves.
+    Never,
+}
+
+/// The number of the run that comes next in `streak`.
+pub(super) fn next_attempt(streak: Option<&Streak>) -> u32 {
+    streak.map_or(1, Streak::next_attempt)
 }
 
 impl<K: Debug, D> Run<K, D> {
     /// Records the result, tells the listeners, and says when the key is due again.
     pub(super) fn conclude<E: Debug>(
-        mut self,
+        self,
         result: Result<(), RunError<E>>,
         settings: &Settings<K, E, D>,
         slot: &Arc<Slot<K, E, D>>,
     ) -> Next {
-        let healthy = self.started.zip(settings.reset_after);
-        if healthy.is_some_and(|(started, enough)| started.elapsed() >= enough) {
-            self.end_streak();
-        }
-        let attempt = self.attempt();
-        let mut error = result.err();
-        let (state, next) = match &error {
-            _ if slot.is_interrupted() => (None, Next::Now),
-            None => (Some(State::Finished), Next::Never),
-            Some(failure) => match shield(|| self.decide(failure, settings)) {
-                Ok(Decision::Retry(delay)) => {
-                    let time = Instant::now() + delay.min(LONGEST_TIMER);
-                    (
-                        Some(State::Waiting(time)),
-                        if delay.is_zero() { Next::Now } else { Next::At(time) },
-                    )
-                }
-                Ok(Decision::Stop(reason)) => (Some(State::GaveUp(reason)), Next::Never),
+        let mut error = result.err().map(Contained::new);
+        let mut streak = self.take_streak(settings, slot);
+        let attempt = next_attempt(streak.as_ref());
+        let (state, next) = if slot.is_interrupted() {
+            (None, Next::Now)
+        } else {
+            let decided =
+                catch_panic(|| self.decide(error.as_deref(), &mut streak, settings, slot));
+            let (state, next) = follow(decided.unwrap_or_else(|message| {
                 // With a broken policy there is no telling when to retry.
-                Err(panic) => {
-                    error = Some(panic);
-                    (Some(State::GaveUp(Reason::NotRetryable)), Next::Never)
-                }
-            },
+                error = Some(Contained::new(RunError::Panicked(message)));
+                Err(Reason::NotRetryable)
+            }));
+            (Some(state), next)
         };
-        if let Next::Never = next {
-            self.end_streak();
-        }
+        streak.take_if(|_| matches!(next, Next::Never));
 
-        let mut locked = slot.lock();
-        let record = &mut *locked.record;
+        let exit = Exit { key: &*self.key_data.key, attempt, error: error.as_deref(), next: state };
+        let (stop, _replaced_error) = self.record(&exit, &mut streak, slot);
+        // Whatever the routine spawned under its token ends with it.
+        stop.inspect(CancellationToken::cancel);
+        for listener in &settings.listeners {
+            let _ = catch_panic(|| listener(&exit));
+        }
+        // A listener that always restarts must not hog the thread.
+        if slot.is_interrupted() { Next::Now } else { next }
+    }
+
+    /// The streak that this run continues, if any.
+    fn take_streak<E>(
+        &self,
+        settings: &Settings<K, E, D>,
+        slot: &Arc<Slot<K, E, D>>,
+    ) -> Option<Streak> {
+        let (streak, is_reloaded) = {
+            let record = &mut *slot.lock().record;
+            (record.streak.take(), mem::take(&mut record.is_reloaded))
+        };
+        let healthy = self.started.zip(settings.reset_after);
+        let was_healthy = healthy.is_some_and(|(started, enough)| started.elapsed() >= enough);
+        streak.filter(|_| !is_reloaded && !was_healthy)
+    }
+
+    /// Tells the engine how the run ended. Returns the wait before the next, or why there is none.
+    fn decide<E: Debug>(
+        &self,
+        error: Option<&RunError<E>>,
+        streak: &mut Option<Streak>,
+        settings: &Settings<K, E, D>,
+        slot: &Arc<Slot<K, E, D>>,
+    ) -> Result<Duration, Reason> {
+        let describe = |value| Description::new(Some(Shown::Debug(value)));
+        let key = describe(&*self.key_data.key);
+        let verdict = verdict(error, settings);
+        if verdict == Verdict::Succeeded {
+            if let Some(streak) = streak {
+                streak.succeeded_with(None, Details { key, ..Details::NONE });
+            }
+            return Err(Reason::Succeeded);
+        }
+        let returned = error.and_then(RunError::returned);
+        let shown = returned.map(|error| describe(error)).or(error.map(|error| describe(error)));
+        let shown = shown.unwrap_or(Description::NONE);
+        let mut failure = Failure::new(&settings.name, settings.function, verdict, shown);
+        failure.details.key = key;
+        failure.hint_moves_deadline = true;
+        let hint =
+            settings.retry_after.as_ref().zip(returned).and_then(|(hint, error)| hint(error));
+        let streak = streak.get_or_insert_with(|| {
+            let policy = slot.lock().record.policy.clone();
+            policy.start()
+        });
+        streak.failed(failure.retry_after(hint).max_retry_after(Duration::MAX));
+        streak.next()
+    }
+
+    /// Returns what has to be cancelled and dropped outside the lock.
+    fn record<E>(
+        &self,
+        exit: &Exit<'_, K, E>,
+        streak: &mut Option<Streak>,
+        slot: &Arc<Slot<K, E, D>>,
+    ) -> (Option<CancellationToken>, LastError<E>) {
+        let record = &mut *slot.lock().record;
         let mut replaced = None;
         // After a reset, the history belongs to nobody.
-        if Arc::ptr_eq(&record.tenant, &self.tenant) {
-            record.streak = self.streak.take();
-            if let Some(state) = state {
-                record.attempts = attempt;
-                replaced = mem::replace(&mut record.last_error, error.clone());
+        if Arc::ptr_eq(&record.key_data, &self.key_data) {
+            record.streak = streak.take();
+            if let Some(state) = exit.next {
+                record.attempts = exit.attempt;
+                let error = exit.error.cloned().map(Contained::new);
+                replaced = mem::replace(&mut record.last_error, error);
                 // A restart that came in meanwhile stands.
                 if !slot.is_interrupted() {
                     record.state = state;
                 }
             }
         }
-        let stop = record.stop.take();
-        drop(locked);
+        (record.stop.take(), replaced)
+    }
+}
 
-        // Whatever the routine spawned under its token ends with it.
-        stop.inspect(CancellationToken::cancel);
-        let exit = Exit { key: &self.tenant.key, attempt, error: error.as_ref(), next: state };
-        for listener in &settings.listeners {
-            let _ = shield::<_, E>(|| listener(&exit));
+fn verdict<K, E, D>(error: Option<&RunError<E>>, settings: &Settings<K, E, D>) -> Verdict {
+    match error {
+        None if settings.restarts_finished => Verdict::Finished,
+        None => Verdict::Succeeded,
+        Some(RunError::Panicked(_)) if settings.gives_up_on_panic => Verdict::NotRetryable,
+        Some(RunError::Failed(error)) if settings.is_final.as_ref().is_some_and(|f| f(error)) => {
+            Verdict::NotRetryable
         }
-        let _ = shield::<_, E>(|| drop((replaced, error, self)));
-        // A listener that always restarts must not hog the thread.
-        if slot.is_interrupted() { Next::Now } else { next }
+        Some(_) => Verdict::Failed,
     }
+}
 
-    fn decide<E: Debug>(&mut self, error: &RunError<E>, settings: &Settings<K, E, D>) -> Decision {
-        let test = settings.is_final.as_ref().zip(error.returned());
-        let is_final = test.is_some_and(|(is_final, error)| is_final(error));
-        let verdict = if is_final { Verdict::NotRetryable } else { Verdict::Failed };
-        let shown: &dyn Debug = error.returned().map_or(error, |returned| returned);
-        let describe = |value| Description::new(Some(Shown::Debug(value)));
-        let mut failure = Failure::new(&settings.name, verdict, describe(shown));
-        failure.key = describe(&self.tenant.key);
-        let streak = self.streak.get_or_insert_with(|| settings.start_streak(&self.tenant));
-        Retrier::<dyn BackOffExecution>::decide_erased(&mut **streak, &failure)
-    }
-
-    fn end_streak(&mut self) {
-        let _ = shield::<_, ()>(|| self.streak = None);
+fn follow(decision: Result<Duration, Reason>) -> (State, Next) {
+    match decision {
+        Ok(delay) => {
+            let time = Instant::now() + delay.min(LONGEST_TIMER);
+            (State::Waiting(time), if delay.is_zero() { Next::Now } else { Next::At(time) })
+        }
+        Err(Reason::Succeeded) => (State::Finished, Next::Never),
+        Err(reason) => (State::GaveUp(reason), Next::Never),
     }
 }

@@ -4,14 +4,33 @@
 //! its key is removed. A key that comes back meanwhile moves into the same slot. So two runs of one
 //! key never overlap.
 
+use std::boxed::Box;
 use std::mem;
+use std::num::NonZeroU64;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex, MutexGuard};
 use std::task::Waker;
+use std::vec::Vec;
 
-use super::effects::{Effect, Effects, Remains};
-use super::settings::{Streak, Tenant};
-use super::{CancellationToken, RunError, State, Status, lock};
+use tokio_util::sync::CancellationToken;
+
+use super::effects::Effect;
+use super::panics::{Contained, lock};
+use super::policy::{KeyPolicy, Streak};
+use super::settings::{Constructed, KeyData};
+use super::status::{RunError, State, Status};
+
+pub(super) type Effects<K, E, D> = Vec<Effect<Slot<K, E, D>, DeferredDrop<K, E, D>>>;
+
+/// Held only to be dropped outside the lock.
+#[expect(dead_code, reason = "only dropped")]
+pub(super) enum DeferredDrop<K, E, D> {
+    Slot(Arc<Slot<K, E, D>>),
+    Policy(KeyPolicy),
+    Past(Box<(Arc<KeyData<K, D>>, Option<Streak>, LastError<E>)>),
+}
+
+pub(super) type LastError<E> = Option<Contained<RunError<E>>>;
 
 pub(super) struct Slot<K, E, D> {
     pub(super) hash: u64,
@@ -21,14 +40,17 @@ pub(super) struct Slot<K, E, D> {
 }
 
 pub(super) struct Record<K, E, D> {
-    pub(super) tenant: Arc<Tenant<K, D>>,
+    pub(super) key_data: Arc<KeyData<K, D>>,
+    pub(super) policy: KeyPolicy,
+    /// `policy` is newer than `streak`.
+    pub(super) is_reloaded: bool,
     /// `None` once the key is removed.
     pub(super) lease: Option<Lease>,
     /// `Running` also stands for a run that is due.
     pub(super) state: State,
     pub(super) attempts: u32,
-    pub(super) last_error: Option<RunError<E>>,
-    /// The driver has it during a run.
+    pub(super) last_error: LastError<E>,
+    /// The driver takes it out while it decides, as that runs the user's code.
     pub(super) streak: Option<Streak>,
     pub(super) has_driver: bool,
     /// Taken by an interrupt, and set again by the next run.
@@ -40,17 +62,19 @@ pub(super) struct Record<K, E, D> {
 /// A key's stay in the supervisor, from its insertion to its removal.
 pub(super) struct Lease {
     /// Tells this stay from earlier ones, whose guards may still be about.
-    pub(super) id: u64,
+    pub(super) id: NonZeroU64,
     pub(super) guards: usize,
     /// A removal that waits for the release delay: its number, and how to end its timer.
-    pub(super) removal: Option<(u64, CancellationToken)>,
+    pub(super) removal: Option<Box<(u64, CancellationToken)>>,
 }
 
 impl<K, E, D> Slot<K, E, D> {
     /// A slot with no lease yet.
-    pub(super) fn new(hash: u64, tenant: Arc<Tenant<K, D>>) -> Arc<Self> {
+    pub(super) fn new(hash: u64, (key_data, policy): Constructed<K, D>) -> Arc<Self> {
         let record = Record {
-            tenant,
+            key_data,
+            policy,
+            is_reloaded: false,
             lease: None,
             state: State::Running,
             attempts: 0,
@@ -89,11 +113,20 @@ impl<K, E, D> Locked<'_, K, E, D> {
         self.record.lease.is_none() && !self.record.has_driver
     }
 
+    /// The number of the removal that waits for the release delay.
+    pub(super) fn pending_removal(&self) -> Option<u64> {
+        Some(self.record.lease.as_ref()?.removal.as_ref()?.0)
+    }
+
+    pub(super) fn key_data(&self) -> Arc<KeyData<K, D>> {
+        Arc::clone(&self.record.key_data)
+    }
+
     pub(super) fn status(&self, is_paused: bool) -> Status<E> {
         Status {
             state: if is_paused && self.is_active() { State::Paused } else { self.record.state },
             attempts: self.record.attempts,
-            last_error: self.record.last_error.clone(),
+            last_error: self.record.last_error.as_deref().cloned(),
         }
     }
 
@@ -111,37 +144,43 @@ impl<K, E, D> Locked<'_, K, E, D> {
 
     pub(super) fn ensure_driver(&mut self, effects: &mut Effects<K, E, D>) {
         if !mem::replace(&mut self.record.has_driver, true) {
-            effects.push(Effect::Drive(Arc::clone(self.slot)));
+            effects.push(Effect::StartDriver(Arc::clone(self.slot)));
         }
     }
 
-    /// Notes that the driver has ended, and says whether that leaves the slot vacant.
-    pub(super) fn leave(&mut self) -> bool {
+    /// Notes that the driver has ended. Returns `true` if that leaves the slot vacant.
+    pub(super) fn remove_driver(&mut self) -> bool {
         self.record.has_driver = false;
         self.record.waker = None;
         self.is_vacant()
     }
 
-    /// Starts over with new data and no history.
-    pub(super) fn rehouse(&mut self, tenant: Arc<Tenant<K, D>>, effects: &mut Effects<K, E, D>) {
+    /// Starts over with new data, a new policy and no history.
+    pub(super) fn replace_data(&mut self, new: Constructed<K, D>, effects: &mut Effects<K, E, D>) {
+        self.replace_policy(new.1, effects);
         let record = &mut *self.record;
         record.attempts = 0;
-        effects.push(Effect::Discard(Remains::Tenant(mem::replace(&mut record.tenant, tenant))));
-        effects.push(Effect::Discard(Remains::History(
-            record.streak.take(),
-            record.last_error.take(),
-        )));
+        let old = mem::replace(&mut record.key_data, new.0);
+        let past = Box::new((old, record.streak.take(), record.last_error.take()));
+        effects.push(Effect::Drop(DeferredDrop::Past(past)));
     }
 
-    /// Calls off a pending removal, and says whether there was one.
-    pub(super) fn retain(&mut self, effects: &mut Effects<K, E, D>) -> bool {
+    /// Makes the next failure start a new streak, with `policy`.
+    pub(super) fn replace_policy(&mut self, policy: KeyPolicy, effects: &mut Effects<K, E, D>) {
+        self.record.is_reloaded = true;
+        let old = mem::replace(&mut self.record.policy, policy);
+        effects.push(Effect::Drop(DeferredDrop::Policy(old)));
+    }
+
+    /// Returns `false` if no removal was pending.
+    pub(super) fn cancel_removal(&mut self, effects: &mut Effects<K, E, D>) -> bool {
         let removal = self.record.lease.as_mut().and_then(|lease| lease.removal.take());
-        removal.map(|(_, timer)| effects.push(Effect::Cancel(timer))).is_some()
+        removal.map(|removal| effects.push(Effect::Cancel(removal.1))).is_some()
     }
 
     /// Removes the key now.
     pub(super) fn evict(&mut self, effects: &mut Effects<K, E, D>) {
-        self.retain(effects);
+        self.cancel_removal(effects);
         self.record.lease = None;
         self.interrupt(effects);
     }

@@ -1,33 +1,55 @@
 //! What the supervisor tells about its keys.
 
-use std::any::Any;
-use std::boxed::Box;
+use std::error::Error;
 use std::fmt;
-use std::string::String;
 use std::sync::Arc;
 use std::vec::Vec;
 
 use tokio::time::Instant;
 
-use crate::Reason;
+use crate::reason::Reason;
 
 /// What a key is doing.
+///
+/// ```
+/// # #[tokio::main(flavor = "current_thread", start_paused = true)]
+/// # async fn main() {
+/// # use reattempt::keyed::*;
+/// let keyed = Keyed::builder(|_: u32, _| async { Err("refused") }).build();
+/// keyed.insert(1);
+/// tokio::time::sleep(std::time::Duration::from_secs(1)).await;
+/// assert!(matches!(keyed.status(&1).unwrap().state(), State::GaveUp(_)));
+/// # }
+/// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum State {
     /// Its routine is running, or starts as soon as the previous run has ended.
     Running,
-    /// Its routine failed, and runs again at this time.
+    /// Its routine has ended, and runs again at this time.
     Waiting(Instant),
     /// Its routine starts when the supervisor is resumed.
     Paused,
     /// Its routine returned `Ok`.
     Finished,
-    /// Its routine failed, and is not run again for this reason.
+    /// Its routine failed, or finished with `restart_finished` set, and is not run again for this
+    /// reason.
     GaveUp(Reason),
 }
 
 /// A snapshot of one key.
+///
+/// ```
+/// # #[tokio::main(flavor = "current_thread", start_paused = true)]
+/// # async fn main() {
+/// # use reattempt::keyed::*;
+/// let keyed = Keyed::builder(|_: u32, _| async { Err("refused") }).build();
+/// keyed.insert(1);
+/// tokio::time::sleep(std::time::Duration::from_secs(1)).await;
+/// let status = keyed.status(&1).unwrap();
+/// assert_eq!((status.attempts(), status.last_error().is_some()), (1, true));
+/// # }
+/// ```
 #[derive(Debug)]
 pub struct Status<E> {
     pub(super) state: State,
@@ -60,6 +82,18 @@ impl<E> Clone for Status<E> {
 }
 
 /// How a run went wrong.
+///
+/// ```
+/// # #[tokio::main(flavor = "current_thread", start_paused = true)]
+/// # async fn main() {
+/// # use reattempt::keyed::*;
+/// let keyed = Keyed::builder(|_: u32, _| async { Err("refused") }).build();
+/// keyed.insert(1);
+/// tokio::time::sleep(std::time::Duration::from_secs(1)).await;
+/// let status = keyed.status(&1).unwrap();
+/// assert_eq!(status.last_error().and_then(RunError::returned), Some(&"refused"));
+/// # }
+/// ```
 #[derive(Debug)]
 #[non_exhaustive]
 pub enum RunError<E> {
@@ -78,12 +112,6 @@ impl<E> RunError<E> {
             Self::Failed(error) => Some(error),
             Self::Panicked(_) | Self::Aborted => None,
         }
-    }
-
-    pub(super) fn from_panic(payload: Box<dyn Any + Send>) -> Self {
-        let formatted = payload.downcast_ref::<String>().map(String::as_str);
-        let message = formatted.or_else(|| payload.downcast_ref::<&str>().copied());
-        Self::Panicked(message.unwrap_or("(no message)").into())
     }
 }
 
@@ -107,7 +135,22 @@ impl<E: fmt::Display> fmt::Display for RunError<E> {
     }
 }
 
+/// Its source is the error that the routine returned.
+impl<E: Error + 'static> Error for RunError<E> {
+    fn source(&self) -> Option<&(dyn Error + 'static)> {
+        Some(self.returned()?)
+    }
+}
+
 /// What an exit listener sees when a run has ended.
+///
+/// ```
+/// use reattempt::keyed::Exit;
+///
+/// fn log(exit: &Exit<'_, String, std::io::Error>) {
+///     println!("{}: run {} ended, now {:?}", exit.key(), exit.attempt(), exit.next());
+/// }
+/// ```
 #[derive(Debug)]
 pub struct Exit<'a, K, E> {
     pub(super) key: &'a K,
@@ -139,7 +182,18 @@ impl<K, E> Exit<'_, K, E> {
     }
 }
 
-/// What [`Keyed::sync`](super::Keyed::sync) did.
+/// What [`Keyed::sync`](crate::Keyed::sync) did.
+///
+/// ```
+/// # #[tokio::main(flavor = "current_thread", start_paused = true)]
+/// # async fn main() {
+/// # use reattempt::keyed::*;
+/// let keyed = Keyed::builder(|_: u32, _| async { Ok::<_, ()>(()) }).build();
+/// keyed.sync([1, 2]);
+/// let changes = keyed.sync([2, 3]);
+/// assert_eq!((changes.added, changes.removed), (vec![3], vec![1]));
+/// # }
+/// ```
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Changes<K> {

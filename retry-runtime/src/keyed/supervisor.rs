@@ -1,37 +1,48 @@
 //! What handles, guards and drivers share.
 
+use std::boxed::Box;
 use std::hash::{BuildHasher, Hash, RandomState};
+use std::ops::Deref;
+use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 use std::sync::{Arc, Mutex, MutexGuard};
 use std::vec::Vec;
 
 use tokio::runtime::Handle;
 use tokio::sync::Notify;
+use tokio_util::sync::CancellationToken;
 
-use super::driver::Driver;
-use super::effects::{Effect, Effects};
+use super::dispose::{Garbage, dispose};
+use super::effects::Effect;
+use super::panics::{Contained, lock};
 use super::settings::Settings;
-use super::slot::{Lease, Slot};
+use super::slot::{DeferredDrop, Effects, Slot};
 use super::table::Table;
-use super::{CancellationToken, lock, shield};
-use crate::wait::LONGEST_TIMER;
+use crate::platform::LONGEST_TIMER;
 
 pub(super) struct Supervisor<K, E, D> {
-    pub(super) settings: Settings<K, E, D>,
-    runtime: Handle,
+    pub(super) settings: Contained<Settings<K, E, D>>,
+    pub(super) runtime: Handle,
     table: Mutex<Table<K, E, D>>,
     hasher: RandomState,
     // Copies of the table's, for drivers, which hold only their slot's lock.
     is_paused: AtomicBool,
     is_closed: AtomicBool,
-    drivers: AtomicUsize,
-    no_drivers: Notify,
-    /// Chosen where the `Send` bounds are known, which destructors cannot ask for.
+    /// How many [`Worker`]s there are.
+    workers: AtomicUsize,
+    no_workers: Notify,
+    start_driver: Contained<StartDriver<K, E, D>>,
+    // These two are chosen where the `Send` bounds are known, which destructors cannot ask for.
     remove_later: RemoveLater<K, E, D>,
+    erase: fn(Vec<DeferredDrop<K, E, D>>) -> Garbage,
 }
 
+/// Holds the routine, whose type is thus kept out of `Keyed`'s.
+pub(super) type StartDriver<K, E, D> =
+    Box<dyn Fn(&Arc<Supervisor<K, E, D>>, Arc<Slot<K, E, D>>) + Send + Sync>;
+
 type RemoveLater<K, E, D> =
-    fn(&Arc<Supervisor<K, E, D>>, Arc<Slot<K, E, D>>, u64, CancellationToken);
+    fn(&Arc<Supervisor<K, E, D>>, &Arc<Slot<K, E, D>>, u64, CancellationToken);
 
 impl<K, E, D> Supervisor<K, E, D>
 where
@@ -39,17 +50,23 @@ where
     E: Send + Sync + 'static,
     D: Send + Sync + 'static,
 {
-    pub(super) fn start(settings: Settings<K, E, D>, runtime: Handle) -> Arc<Self> {
+    pub(super) fn start(
+        settings: Settings<K, E, D>,
+        start_driver: StartDriver<K, E, D>,
+        runtime: Handle,
+    ) -> Arc<Self> {
         let supervisor = Arc::new(Self {
             table: Mutex::new(Table::new(!settings.release_delay.is_zero())),
-            settings,
+            settings: Contained::new(settings),
             runtime,
             hasher: RandomState::new(),
             is_paused: AtomicBool::new(false),
             is_closed: AtomicBool::new(false),
-            drivers: AtomicUsize::new(0),
-            no_drivers: Notify::new(),
-            remove_later,
+            workers: AtomicUsize::new(0),
+            no_workers: Notify::new(),
+            start_driver: Contained::new(start_driver),
+            remove_later: Self::remove_later,
+            erase: |dropped| Box::new(dropped),
         });
         if let Some(parent) = supervisor.settings.parent.clone() {
             let watcher = Arc::clone(&supervisor);
@@ -59,6 +76,28 @@ where
             });
         }
         supervisor
+    }
+
+    fn remove_later(
+        self: &Arc<Self>,
+        slot: &Arc<Slot<K, E, D>>,
+        id: u64,
+        timer: CancellationToken,
+    ) {
+        // The delay runs from now, on the runtime's clock, whichever thread this is.
+        let _context = self.runtime.enter();
+        let delay = tokio::time::sleep(self.settings.release_delay.min(LONGEST_TIMER));
+        // Weak, so that this task does not keep the key's data past a shutdown.
+        let (supervisor, slot) = (Arc::clone(self), Arc::downgrade(slot));
+        self.runtime.spawn(async move {
+            let has_passed = timer.run_until_cancelled(delay).await;
+            let Some(slot) = has_passed.and_then(|()| slot.upgrade()) else { return };
+            supervisor.change(|table, effects| {
+                if slot.lock().pending_removal() == Some(id) {
+                    table.evict(&slot, effects);
+                }
+            });
+        });
     }
 }
 
@@ -71,30 +110,32 @@ impl<K, E, D> Supervisor<K, E, D> {
         lock(&self.table)
     }
 
-    /// Runs `change` under the lock, and its effects after it.
+    /// Runs `change` under the lock, and its effects after it. If a key's `Eq` panics half-way, the
+    /// effects so far still run, or a key that was just added would never start.
     pub(super) fn change<T>(
         self: &Arc<Self>,
         change: impl FnOnce(&mut Table<K, E, D>, &mut Effects<K, E, D>) -> T,
     ) -> T {
         let mut effects = Vec::new();
-        let result = change(&mut lock(&self.table), &mut effects);
+        let result = catch_unwind(AssertUnwindSafe(|| change(&mut self.read(), &mut effects)));
         self.apply(&mut effects);
-        result
+        result.unwrap_or_else(|panic| resume_unwind(panic))
     }
 
     fn apply(self: &Arc<Self>, effects: &mut Effects<K, E, D>) {
-        // Dropped last, so that a destructor which panics cannot cost another key its start.
-        let mut remains = Vec::new();
+        // Dropped last, so that a slow destructor does not hold up another key's start.
+        let mut dropped = Vec::new();
         for effect in effects.drain(..) {
             match effect {
-                Effect::Drive(slot) => {
-                    (self.settings.spawn)(Driver::new(Arc::clone(self), slot), &self.runtime)
-                }
-                Effect::RemoveLater(slot, id, timer) => (self.remove_later)(self, slot, id, timer),
+                Effect::StartDriver(slot) => (self.start_driver)(self, slot),
+                Effect::RemoveLater(slot, id, timer) => (self.remove_later)(self, &slot, id, timer),
                 Effect::Cancel(token) => token.cancel(),
                 Effect::Wake(waker) => waker.wake(),
-                Effect::Discard(remain) => remains.push(remain),
+                Effect::Drop(value) => dropped.push(value),
             }
+        }
+        if !dropped.is_empty() {
+            dispose((self.erase)(dropped));
         }
     }
 
@@ -122,39 +163,31 @@ impl<K, E, D> Supervisor<K, E, D> {
 
     /// Removes every key at once, and takes no more.
     pub(super) fn close(self: &Arc<Self>) {
+        let _closing = Worker::new(self);
         self.is_closed.store(true, Ordering::SeqCst);
-        let slots = lock(&self.table).close();
+        let mut slots = self.read().close();
+        // Hash order would wake and free the tasks at random addresses, several times more slowly.
+        slots.sort_unstable_by_key(Arc::as_ptr);
         let mut effects = Vec::from_iter(self.settings.parent.clone().map(Effect::Cancel));
         self.apply(&mut effects);
         for slot in slots {
             slot.lock().evict(&mut effects);
             self.apply(&mut effects);
-            let _ = shield::<_, E>(|| drop(slot));
         }
     }
 
-    /// Acts on a cancelled parent now, rather than when its watcher gets a turn.
-    pub(super) fn heed_parent(self: &Arc<Self>) {
+    /// Acts now, rather than when the parent's watcher gets a turn.
+    pub(super) fn close_if_parent_cancelled(self: &Arc<Self>) {
         if self.settings.parent.as_ref().is_some_and(CancellationToken::is_cancelled) {
             self.close();
-        }
-    }
-
-    pub(super) fn driver_started(&self) {
-        self.drivers.fetch_add(1, Ordering::SeqCst);
-    }
-
-    pub(super) fn driver_ended(&self) {
-        if self.drivers.fetch_sub(1, Ordering::SeqCst) == 1 {
-            self.no_drivers.notify_waiters();
         }
     }
 
     /// Once closed, ends when no routine runs. A driver that starts later sees that, and runs none.
     pub(super) async fn drained(&self) {
         loop {
-            let notified = self.no_drivers.notified();
-            if self.drivers.load(Ordering::SeqCst) == 0 {
+            let notified = self.no_workers.notified();
+            if self.workers.load(Ordering::SeqCst) == 0 {
                 return;
             }
             notified.await;
@@ -162,28 +195,28 @@ impl<K, E, D> Supervisor<K, E, D> {
     }
 }
 
-fn remove_later<K, E, D>(
-    supervisor: &Arc<Supervisor<K, E, D>>,
-    slot: Arc<Slot<K, E, D>>,
-    id: u64,
-    timer: CancellationToken,
-) where
-    K: Send + Sync + 'static,
-    E: Send + Sync + 'static,
-    D: Send + Sync + 'static,
-{
-    // The delay runs from now, on the runtime's clock, whichever thread this is.
-    let _context = supervisor.runtime.enter();
-    let delay = tokio::time::sleep(supervisor.settings.release_delay.min(LONGEST_TIMER));
-    let owner = Arc::clone(supervisor);
-    supervisor.runtime.spawn(async move {
-        timer.run_until_cancelled(delay).await;
-        owner.change(|table, effects| {
-            let pending = |lease: &Lease| lease.removal.as_ref().map(|(id, _)| *id);
-            let is_due = slot.lock().record.lease.as_ref().and_then(pending) == Some(id);
-            if is_due {
-                table.evict(&slot, effects);
-            }
-        });
-    });
+/// A hold on the supervisor that `shutdown` waits for: a driver's, or that of a `close` in progress.
+pub(super) struct Worker<K, E, D>(Arc<Supervisor<K, E, D>>);
+
+impl<K, E, D> Worker<K, E, D> {
+    pub(super) fn new(supervisor: &Arc<Supervisor<K, E, D>>) -> Self {
+        supervisor.workers.fetch_add(1, Ordering::SeqCst);
+        Self(Arc::clone(supervisor))
+    }
+}
+
+impl<K, E, D> Deref for Worker<K, E, D> {
+    type Target = Arc<Supervisor<K, E, D>>;
+
+    fn deref(&self) -> &Self::Target {
+        &self.0
+    }
+}
+
+impl<K, E, D> Drop for Worker<K, E, D> {
+    fn drop(&mut self) {
+        if self.workers.fetch_sub(1, Ordering::SeqCst) == 1 {
+            self.no_workers.notify_waiters();
+        }
+    }
 }

@@ -1,16 +1,18 @@
 //! The set of keys. Every change to it happens here, under one lock, which is taken before a slot's.
 
 use std::borrow::Borrow;
+use std::boxed::Box;
 use std::mem;
+use std::num::NonZeroU64;
 use std::sync::Arc;
 use std::vec::Vec;
 
 use hashbrown::hash_table::{Entry, HashTable};
+use tokio_util::sync::CancellationToken;
 
-use super::CancellationToken;
-use super::effects::{Effect, Effects, Remains};
-use super::settings::Tenant;
-use super::slot::{Lease, Locked, Slot};
+use super::effects::Effect;
+use super::settings::Constructed;
+use super::slot::{DeferredDrop, Effects, Lease, Locked, Slot};
 
 /// Below this, shrinking is not worth a rehash.
 const SMALLEST_CAPACITY: usize = 16;
@@ -21,9 +23,27 @@ type Hashed<K, E, D> = (u64, Arc<Slot<K, E, D>>);
 pub(super) struct Table<K, E, D> {
     slots: HashTable<Hashed<K, E, D>>,
     has_release_delay: bool,
-    last_id: u64,
+    last_id: NonZeroU64,
+    /// How many keys are present. Slots may outlive their keys.
+    pub(super) len: usize,
+    pub(super) journal: Journal,
     pub(super) is_paused: bool,
     pub(super) is_closed: bool,
+}
+
+/// While a `sync` compares without the lock, this lists the hashes of the keys that others change.
+#[derive(Default)]
+pub(super) struct Journal {
+    pub(super) readers: usize,
+    pub(super) hashes: Vec<u64>,
+}
+
+impl Journal {
+    pub(super) fn note(&mut self, hash: u64) {
+        if self.readers > 0 {
+            self.hashes.push(hash);
+        }
+    }
 }
 
 impl<K, E, D> Table<K, E, D> {
@@ -31,7 +51,9 @@ impl<K, E, D> Table<K, E, D> {
         Self {
             slots: HashTable::new(),
             has_release_delay,
-            last_id: 0,
+            last_id: NonZeroU64::MIN,
+            len: 0,
+            journal: Journal::default(),
             is_paused: false,
             is_closed: false,
         }
@@ -43,7 +65,7 @@ impl<K, E, D> Table<K, E, D> {
         K: Borrow<Q>,
         Q: Eq + ?Sized,
     {
-        self.find(hash, key).map(Slot::lock).filter(|locked| locked.record.lease.is_some())
+        self.present_with(hash).find(|locked| (*locked.record.key_data.key).borrow() == key)
     }
 
     /// The slots of all keys that are present, locked one at a time.
@@ -54,43 +76,48 @@ impl<K, E, D> Table<K, E, D> {
             .filter(|locked| locked.record.lease.is_some())
     }
 
-    fn find<Q>(&self, hash: u64, key: &Q) -> Option<&Arc<Slot<K, E, D>>>
-    where
-        K: Borrow<Q>,
-        Q: Eq + ?Sized,
-    {
-        let is_match = |(other, slot): &Hashed<K, E, D>| {
-            *other == hash && slot.lock().record.tenant.key.borrow() == key
-        };
-        self.slots.find(hash, is_match).map(|(_, slot)| slot)
+    /// Like `present`, for the keys that have this hash.
+    pub(super) fn present_with(&self, hash: u64) -> impl Iterator<Item = Locked<'_, K, E, D>> {
+        self.slots_with(hash).filter(|locked| locked.record.lease.is_some())
+    }
+
+    fn slots_with(&self, hash: u64) -> impl Iterator<Item = Locked<'_, K, E, D>> {
+        self.slots.iter_hash(hash).filter(move |slot| slot.0 == hash).map(|(_, slot)| slot.lock())
+    }
+
+    /// The hash and the address of every slot. It touches none of them, so it is quick.
+    pub(super) fn addresses(&self) -> Vec<(u64, usize)> {
+        self.slots.iter().map(|(hash, slot)| (*hash, Arc::as_ptr(slot).addr())).collect()
     }
 
     /// Adds a key that is not present.
     pub(super) fn add(
         &mut self,
         hash: u64,
-        tenant: Arc<Tenant<K, D>>,
+        new: Constructed<K, D>,
         effects: &mut Effects<K, E, D>,
     ) -> Locked<'_, K, E, D>
     where
         K: Eq,
     {
+        // The key's `Eq` may panic, so it runs before anything changes.
+        let still_stopping = (self.slots_with(hash))
+            .find(|locked| *locked.record.key_data.key == *new.0.key)
+            .map(|locked| Arc::as_ptr(locked.slot));
         let lease = Lease { id: self.next_id(), guards: 0, removal: None };
-        let is_paused = self.is_paused;
-        let still_stopping = self.find(hash, &tenant.key).map(Arc::as_ptr);
+        self.len += 1;
+        self.journal.note(hash);
         let is_reused = |(_, slot): &(u64, Arc<_>)| Some(Arc::as_ptr(slot)) == still_stopping;
         let mut locked = match self.slots.entry(hash, is_reused, |(hash, _)| *hash) {
             Entry::Occupied(entry) => {
                 let mut locked = entry.into_mut().1.lock();
-                locked.rehouse(tenant, effects);
+                locked.replace_data(new, effects);
                 locked
             }
-            Entry::Vacant(entry) => {
-                entry.insert((hash, Slot::new(hash, tenant))).into_mut().1.lock()
-            }
+            Entry::Vacant(entry) => entry.insert((hash, Slot::new(hash, new))).into_mut().1.lock(),
         };
         locked.record.lease = Some(lease);
-        if !is_paused {
+        if !self.is_paused {
             locked.ensure_driver(effects);
         }
         locked
@@ -104,7 +131,8 @@ impl<K, E, D> Table<K, E, D> {
         }
     }
 
-    /// Removes a key that is present, after the release delay. Says whether that is news.
+    /// Removes a key that is present, after the release delay. Returns `false` if the removal was
+    /// already scheduled.
     pub(super) fn release(
         &mut self,
         slot: &Arc<Slot<K, E, D>>,
@@ -114,30 +142,32 @@ impl<K, E, D> Table<K, E, D> {
             self.evict(slot, effects);
             return true;
         }
-        let id = self.next_id();
+        self.journal.note(slot.hash);
+        let id = self.next_id().get();
         let mut locked = slot.lock();
         let Some(lease) = locked.record.lease.as_mut().filter(|lease| lease.removal.is_none())
         else {
             return false;
         };
-        let (_, timer) = lease.removal.insert((id, CancellationToken::new()));
-        effects.push(Effect::RemoveLater(Arc::clone(slot), id, timer.clone()));
+        let timer = CancellationToken::new();
+        lease.removal = Some(Box::new((id, timer.clone())));
+        effects.push(Effect::RemoveLater(Arc::clone(slot), id, timer));
         true
     }
 
+    /// Removes a key that is present, now.
     pub(super) fn evict(&mut self, slot: &Arc<Slot<K, E, D>>, effects: &mut Effects<K, E, D>) {
+        // Once the table is closed the count is zero, while keys are still on their way out.
+        self.len = self.len.saturating_sub(1);
+        self.journal.note(slot.hash);
         slot.lock().evict(effects);
         self.sweep(slot, effects);
     }
 
     /// Takes no more keys, and hands over every slot. With no key to come, none needs to be kept.
     pub(super) fn close(&mut self) -> Vec<Arc<Slot<K, E, D>>> {
-        self.is_closed = true;
-        let mut slots: Vec<_> =
-            mem::take(&mut self.slots).into_iter().map(|(_, slot)| slot).collect();
-        // Hash order would wake and free the tasks at random addresses, several times more slowly.
-        slots.sort_unstable_by_key(Arc::as_ptr);
-        slots
+        (self.is_closed, self.len) = (true, 0);
+        mem::take(&mut self.slots).into_iter().map(|(_, slot)| slot).collect()
     }
 
     /// Takes the slot out if it is vacant, and gives spare memory back.
@@ -147,15 +177,15 @@ impl<K, E, D> Table<K, E, D> {
         }
         if let Ok(entry) = self.slots.find_entry(slot.hash, |(_, other)| Arc::ptr_eq(other, slot)) {
             let ((_, slot), _) = entry.remove();
-            effects.push(Effect::Discard(Remains::Slot(slot)));
+            effects.push(Effect::Drop(DeferredDrop::Slot(slot)));
         }
         if self.slots.num_buckets() > (self.slots.len() * 8).max(SMALLEST_CAPACITY) {
             self.slots.shrink_to(self.slots.len() * 2, |(hash, _)| *hash);
         }
     }
 
-    fn next_id(&mut self) -> u64 {
-        self.last_id += 1;
+    fn next_id(&mut self) -> NonZeroU64 {
+        self.last_id = self.last_id.saturating_add(1);
         self.last_id
     }
 }

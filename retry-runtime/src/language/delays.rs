@@ -1,6 +1,7 @@
 //! Gathers the waits of `delays` from text or serde, which takes an allocator.
 
-use super::{PolicyError, Value};
+use super::value::Value;
+use crate::error::PolicyError;
 use crate::policy::schedule::DelayList;
 
 #[derive(Default)]

@@ -1,8 +1,8 @@
 //! Cuts a policy's text into names, values and punctuation.
 
-use super::error::PolicyError;
 use super::suggest::same_letters;
-use super::vocabulary::Word;
+use crate::error::PolicyError;
+use crate::vocabulary::Word;
 
 const LONGEST_TEXT: usize = 64 * 1024;
 const QUOTES: [char; 2] = ['"', '\''];
@@ -26,15 +26,14 @@ impl<'a> Scanner<'a> {
     pub(super) fn new(text: &'a str) -> Result<Self, PolicyError> {
         check_length(text)?;
         let text = text.trim_end();
-        let rest = text.trim_start_matches('\u{feff}').trim_start();
+        let rest = skip_blank(text.trim_start_matches('\u{feff}'));
         // Some `.env` loaders leave the quotes round the whole value.
         let unquoted = QUOTES.iter().find_map(|&quote| {
-            rest.strip_prefix(quote)?.strip_suffix(quote).filter(|inner| !inner.contains(quote))
+            let (inner, after) = rest.strip_prefix(quote)?.split_once(quote)?;
+            let text = &text[..text.len() - after.len() - 1];
+            skip_blank(after).is_empty().then_some(Self { text, rest: inner })
         });
-        Ok(match unquoted {
-            Some(rest) => Self { text: &text[..text.len() - 1], rest },
-            None => Self { text, rest },
-        })
+        Ok(unquoted.unwrap_or(Self { text, rest }))
     }
 
     #[inline]
@@ -50,17 +49,17 @@ impl<'a> Scanner<'a> {
     /// An error at the next character.
     #[inline]
     pub(super) fn refuse(&self, error: PolicyError) -> PolicyError {
-        self.locate(error, self.text.len() - self.rest.trim_start().len())
+        self.locate(error, self.text.len() - skip_blank(self.rest).len())
     }
 
     #[inline]
     pub(super) fn peek(&self) -> Option<char> {
-        self.rest.trim_start().chars().next()
+        skip_blank(self.rest).chars().next()
     }
 
     #[inline]
     pub(super) fn eat(&mut self, expected: char) -> bool {
-        let rest = self.rest.trim_start().strip_prefix(expected);
+        let rest = skip_blank(self.rest).strip_prefix(expected);
         self.rest = rest.unwrap_or(self.rest);
         rest.is_some()
     }
@@ -69,14 +68,14 @@ impl<'a> Scanner<'a> {
     /// on, so a list ends even if an item takes nothing.
     #[inline]
     pub(super) fn eat_separator(&mut self) -> bool {
-        let space = &self.rest[..self.rest.len() - self.rest.trim_start().len()];
+        let space = &self.rest[..self.rest.len() - skip_blank(self.rest).len()];
         self.rest = &self.rest[space.len()..];
         self.eat(',') || space.contains(['\n', '\r'])
     }
 
     #[inline]
     pub(super) fn name(&mut self) -> Option<Token<'a>> {
-        let rest = self.rest.trim_start();
+        let rest = skip_blank(self.rest);
         if !rest.starts_with(char::is_alphabetic) {
             return None;
         }
@@ -106,7 +105,7 @@ impl<'a> Scanner<'a> {
         {
             return Ok(self.take(0));
         }
-        self.rest = self.rest.trim_start();
+        self.rest = skip_blank(self.rest);
         let Some(quote) = self.peek().filter(|c| QUOTES.contains(c)) else {
             return Ok(self.take(self.rest[..unquoted_len(self.rest)].trim_end().len()));
         };
@@ -133,6 +132,16 @@ pub(super) fn check_length(text: &str) -> Result<(), PolicyError> {
     Ok(())
 }
 
+/// Skips spaces and comments, which run from `#` to the end of the line.
+#[inline]
+fn skip_blank(text: &str) -> &str {
+    let mut text = text.trim_start();
+    while text.starts_with('#') {
+        text = text.trim_start_matches(|c| c != '\n' && c != '\r').trim_start();
+    }
+    text
+}
+
 #[inline]
 fn unquoted_len(text: &str) -> usize {
     let bytes = text.as_bytes();
@@ -140,7 +149,7 @@ fn unquoted_len(text: &str) -> usize {
     let ends = |index: &usize| match bytes[*index] {
         // Between digits it may be a decimal comma: keep it in the value, which is then refused.
         b',' => !(*index > 0 && is_digit(index - 1) && is_digit(index + 1)),
-        byte => b"()[]=\n\r".contains(&byte),
+        byte => b"()[]=#\n\r".contains(&byte),
     };
     (0..bytes.len()).find(ends).unwrap_or(bytes.len())
 }

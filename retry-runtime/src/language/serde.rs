@@ -1,5 +1,6 @@
 //! Policies through serde: written as text, read from text or a flat table.
 
+use core::any::type_name;
 use core::fmt;
 
 use serde::de::{self, DeserializeSeed, MapAccess, SeqAccess, Visitor};
@@ -8,8 +9,10 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use super::delays::Collector;
 use super::scanner::check_length;
 use super::text::parse_delays;
-use super::{Draft, Field, Kind, PolicyError, Value};
+use super::{Draft, Value};
 use crate::Policy;
+use crate::error::PolicyError;
+use crate::vocabulary::{Field, Kind};
 
 /// Writes the policy as its text.
 impl Serialize for Policy {
@@ -21,16 +24,23 @@ impl Serialize for Policy {
 /// Reads the policy's text, or a flat table whose `kind` names the schedule.
 impl<'de> Deserialize<'de> for Policy {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        // A binary format may not say what comes next, and we only ever write text.
-        if deserializer.is_human_readable() {
+        if describes_itself(&deserializer) {
             deserializer.deserialize_any(TextOrTable)
         } else {
-            deserializer.deserialize_str(TextOrTable)
+            // Not `deserialize_str`, which a format may serve from a buffer of limited size.
+            deserializer.deserialize_string(TextOrTable)
         }
     }
 }
 
-struct TextOrTable;
+/// Whether the format can say if text or a table comes next. postcard and bincode cannot, and serde
+/// has no way to ask. Most binary formats that can will answer a request for a string with a table
+/// anyway. ciborium will not, so it is recognised by name.
+fn describes_itself<'de, D: Deserializer<'de>>(deserializer: &D) -> bool {
+    deserializer.is_human_readable() || type_name::<D::Error>().starts_with("ciborium::")
+}
+
+pub(super) struct TextOrTable;
 
 impl<'de> Visitor<'de> for TextOrTable {
     type Value = Policy;
@@ -75,6 +85,17 @@ impl Reader for Key {
             Some(Value::Text(written)) => Field::key(written),
             _ => Err(PolicyError::syntax("the keys of a policy are names, such as `max_attempts`")),
         }
+    }
+}
+
+/// With `arbitrary_precision`, serde_json sends a number as a table that holds its digits.
+struct IsExactNumber;
+
+impl Reader for IsExactNumber {
+    type Output = bool;
+
+    fn scalar(self, key: Option<Value<'_>>) -> Result<bool, PolicyError> {
+        Ok(matches!(key, Some(Value::Text("$serde_json::private::Number"))))
     }
 }
 
@@ -196,7 +217,10 @@ impl<'de, R: Reader> Visitor<'de> for Any<R> {
         self.0.list(list)
     }
 
-    fn visit_map<A: MapAccess<'de>>(self, _: A) -> Result<R::Output, A::Error> {
-        self.take(Some(Value::Other))
+    fn visit_map<A: MapAccess<'de>>(self, mut table: A) -> Result<R::Output, A::Error> {
+        match table.next_key_seed(Any(IsExactNumber))? {
+            Some(true) => table.next_value_seed(self),
+            _ => self.take(Some(Value::Other)),
+        }
     }
 }

@@ -1,48 +1,41 @@
 //! Did-you-mean.
 
-use super::vocabulary::{Place, Word};
-
-/// What other retry libraries call things, and what we do. A name can have two readings.
-#[rustfmt::skip]
-const FOREIGN_NAMES: &[(&str, &[&str])] = &[
-    ("initial", &["base", "delay", "wait", "base_delay", "initial_delay", "initial_interval", "initial_backoff", "min", "min_delay", "start"]),
-    ("multiplier", &["base", "factor", "exp_base", "backoff_factor", "exponent", "growth"]),
-    ("interval", &["delay", "wait", "period", "every"]),
-    ("max", &["max_interval", "max_delay", "max_wait", "max_backoff", "maximum", "cap"]),
-    ("step", &["increment"]),
-    ("jitter", &["randomization_factor", "randomize"]),
-    // backon's `max_times` counts retries.
-    ("max_retries", &["max_times", "retries", "retry_count"]),
-    ("max_attempts", &["tries", "max_tries", "attempts", "times", "count", "stop_after_attempt"]),
-    ("max_elapsed", &["max_elapsed_time", "total_delay", "max_total_delay"]),
-    ("deadline", &["max_duration", "max_time", "stop_after_delay"]),
-    ("forever", &["unlimited", "infinite"]),
-    ("fixed", &["constant"]),
-    ("exponential", &["exp", "expo"]),
-    ("policy", &["backoff", "strategy", "config"]),
-    ("when", &["if", "retry_if", "condition", "predicate"]),
-    ("on", &["retry_on", "include", "includes"]),
-    ("except", &["exclude", "excludes", "unless"]),
-    ("on_retry", &["notify", "before_sleep"]),
-    ("retry_after", &["adjust"]),
-    ("recover", &["fallback"]),
-];
+use super::foreign::{NAMES, SPECIAL_NAMES, UNIT_ENDINGS, how_to_write};
+use crate::vocabulary::{Dialect, Place, Word};
 
 /// No word of ours is close to anything longer.
 const LONGEST_TYPO: usize = 24;
 
-/// Up to two words that `written` may stand for, best of all ones that fit `place`.
+/// Up to two words that `written` may stand for, best of all ones that fit `place`, and any advice
+/// that the words alone do not give.
 #[inline]
-pub(super) fn suggest(written: &str, place: Place) -> [Option<Word>; 2] {
-    let mut foreign = FOREIGN_NAMES
-        .iter()
-        .filter(|(_, theirs)| theirs.iter().any(|name| same_letters(name, written)))
-        .filter_map(|(ours, _)| Word::all().find(|word| word.name() == *ours));
-    let mut fitting = foreign.clone().filter(|word| place.admits(*word));
-    match fitting.next() {
-        Some(word) => [Some(word), fitting.next()],
-        None => [foreign.next().or_else(|| closest(written, place)), None],
+pub(super) fn suggest(written: &str, place: Place) -> ([Option<Word>; 2], Option<&'static str>) {
+    let is_written = |name: &&str| is_name_or_with_unit(name, written);
+    if let Some((_, advice)) = SPECIAL_NAMES.iter().find(|(names, _)| names.iter().any(is_written))
+    {
+        return ([None; 2], Some(advice));
     }
+    let mut foreign = Word::all().filter(|word| {
+        let mut theirs =
+            NAMES.iter().filter(|(ours, _)| *ours == word.name()).flat_map(|row| row.1);
+        is_written(&word.name()) && !same_letters(word.name(), written) || theirs.any(is_written)
+    });
+    let mut fitting = foreign.clone().filter(|word| place.admits(*word));
+    let meant = match fitting.next() {
+        Some(word) => [Some(word), fitting.next()],
+        None => [foreign.next(), None],
+    };
+    match meant[0] {
+        // A config's value was written for the other library too. In Rust the compiler checks it.
+        Some(word) => (meant, how_to_write(word).filter(|_| place.dialect() == Dialect::Data)),
+        None => ([closest(written, place), None], None),
+    }
+}
+
+#[inline]
+fn is_name_or_with_unit(name: &str, written: &str) -> bool {
+    let with_unit = |unit: &&str| letters(name).chain(unit.chars()).eq(letters(written));
+    same_letters(name, written) || UNIT_ENDINGS.iter().any(with_unit)
 }
 
 #[inline]

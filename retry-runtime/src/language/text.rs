@@ -5,18 +5,19 @@
 //! item      = schedule | "forever" | name "=" value
 //! schedule  = name ["(" [argument (separator argument)* [separator]] ")"]
 //! argument  = name "=" value | value     only `fixed` and `delays` take bare values
-//! value     = '"' text '"' | "'" text "'" | text up to one of , ( ) [ ] = or the line's end
+//! value     = '"' text '"' | "'" text "'" | text up to one of , ( ) [ ] = # or the line's end
 //! separator = "," | line break
+//! comment   = "#" up to the line's end   wherever a space may stand
 //! ```
 
 use core::str::FromStr;
 
-use super::error::PolicyError;
 use super::scanner::{Scanner, Token};
-use super::vocabulary::{Dialect, Field, Kind, Word};
 use super::{Draft, Setting, Value};
 use crate::Policy;
+use crate::error::PolicyError;
 use crate::policy::schedule::DelayList;
+use crate::vocabulary::{Dialect, Field, Kind, Word};
 
 /// Reads the attribute's language, with quotes optional. The text may be up to 64 KiB long and
 /// list up to 1,024 delays.

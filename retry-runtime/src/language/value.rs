@@ -3,9 +3,9 @@
 use core::str::FromStr;
 use core::time::Duration;
 
-use super::error::{Cause, PolicyError};
-use super::vocabulary::Field;
+use crate::error::{Cause, PolicyError};
 use crate::policy::rules;
+use crate::vocabulary::Field;
 use crate::{DurationError, Jitter, parse_duration};
 
 /// A value as it was written.
@@ -47,13 +47,7 @@ impl Value<'_> {
     #[inline]
     pub fn setting(self, field: Field) -> Result<Setting, PolicyError> {
         let name = field.name();
-        let takes = |phrase| match self {
-            Self::Text(text) if has_comma_in_number(text) => PolicyError::phrase(
-                name,
-                "has a comma in a number, which is ambiguous; write decimals with a point, and thousands with no separator",
-            ),
-            _ => PolicyError::phrase(name, phrase),
-        };
+        let takes = |phrase| self.refuse(name, phrase);
         Ok(match field {
             Field::Multiplier => {
                 let factor = self.float().ok_or_else(|| takes("takes a number, such as 1.5"))?;
@@ -61,10 +55,7 @@ impl Value<'_> {
                 Setting::Factor(factor)
             }
             Field::MaxAttempts | Field::MaxRetries => {
-                let count = self.integer().and_then(|count| u32::try_from(count).ok());
-                let count = count.ok_or_else(|| {
-                    takes("takes a whole number that fits a u32, such as 5; for no limit write `forever`")
-                })?;
+                let count = self.count(name)?;
                 if field == Field::MaxAttempts {
                     rules::max_attempts(count)?;
                 }
@@ -86,6 +77,27 @@ impl Value<'_> {
             | Field::MaxElapsed
             | Field::Deadline => Setting::Duration(self.duration(name)?),
         })
+    }
+
+    /// Reads this as a count for the option called `name`.
+    #[inline]
+    pub fn count(self, name: &'static str) -> Result<u32, PolicyError> {
+        let phrase =
+            "takes a whole number that fits a u32, such as 5; for no limit write `forever`";
+        let count = self.integer().and_then(|count| u32::try_from(count).ok());
+        count.ok_or_else(|| self.refuse(name, phrase))
+    }
+
+    /// `phrase` says what the option takes.
+    #[inline]
+    fn refuse(self, name: &'static str, phrase: &'static str) -> PolicyError {
+        match self {
+            Self::Text(text) if has_comma_in_number(text) => PolicyError::phrase(
+                name,
+                "has a comma in a number, which is ambiguous; write decimals with a point, and thousands with no separator",
+            ),
+            _ => PolicyError::phrase(name, phrase),
+        }
     }
 
     /// Reads this as a duration for the option called `name`.

@@ -1,22 +1,30 @@
-//! Without `std`. The `HasClock` and `HasEntropy` bounds keep every caller away from here.
+//! A target with nothing. The capability bounds keep every caller away from here.
 
+use core::future::{Pending, pending};
 use core::time::Duration;
 
 use super::Clock;
 
-#[derive(Clone, Debug)]
-pub(crate) struct Stopwatch;
+pub(crate) const HAS_CLOCK: bool = false;
+pub(crate) const HAS_ENTROPY: bool = false;
 
-impl Stopwatch {
-    pub(crate) fn start(_: Clock) -> Self {
-        unreachable!("a deadline cannot be set without a clock")
-    }
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Instant;
 
-    pub(crate) fn elapsed(&self) -> Duration {
-        Duration::ZERO
-    }
+pub(crate) type Timer = Pending<()>;
+
+pub(crate) fn now(_: Clock) -> Instant {
+    unreachable!("a time limit cannot be set without a clock")
 }
 
-pub(crate) fn fresh_seed() -> u64 {
+pub(crate) fn since(_: Instant, _: Clock) -> Duration {
+    Duration::ZERO
+}
+
+pub(crate) fn timer(_: Duration) -> Timer {
+    pending()
+}
+
+pub(crate) fn random() -> u64 {
     unreachable!("jitter cannot be set without a seed")
 }

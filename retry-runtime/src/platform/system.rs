@@ -1,41 +1,27 @@
-//! The clock and seeds of `std`.
+//! The clock, timers and random numbers of `std` and tokio.
 
 use std::hash::{BuildHasher, RandomState};
-use std::time::{Duration, Instant};
+use std::time::Duration;
+pub(crate) use std::time::Instant;
 
-use super::Clock;
-#[cfg(feature = "test-util")]
-use super::timeline::Timeline;
+pub(crate) use super::boxed_timer::Timer;
+use super::{Clock, LONGEST_TIMER, YieldOnce};
 
-/// Measures from a start. Nothing is ever added to an `Instant`, so nothing can overflow.
-#[derive(Clone, Debug)]
-pub(crate) struct Stopwatch {
-    clock: Clock,
-    started: Instant,
-    #[cfg(feature = "test-util")]
-    skipped_before: Duration,
-}
+/// `wasm32-unknown-unknown` has `std`, but its clock and its sleep panic, and its seeds are constant.
+pub(crate) const HAS_CLOCK: bool = !cfg!(all(target_family = "wasm", target_os = "unknown"));
+pub(crate) const HAS_ENTROPY: bool = HAS_CLOCK;
 
-impl Stopwatch {
-    pub(crate) fn start(clock: Clock) -> Self {
-        Self {
-            clock,
-            started: now(clock),
-            #[cfg(feature = "test-util")]
-            skipped_before: Timeline::skipped_here(),
-        }
-    }
+#[cfg(not(all(target_family = "wasm", target_os = "unknown")))]
+const _: () = {
+    impl super::HasSleeper for super::Platform<'_> {}
+    impl super::HasTimer for super::Platform<'_> {}
+    impl super::HasClock for super::Platform<'_> {}
+    impl super::HasEntropy for super::Platform<'_> {}
+    #[cfg(feature = "keyed")]
+    impl super::HasTokioTimers for super::Platform<'_> {}
+};
 
-    pub(crate) fn elapsed(&self) -> Duration {
-        let elapsed = now(self.clock).saturating_duration_since(self.started);
-        #[cfg(feature = "test-util")]
-        let elapsed =
-            elapsed.saturating_add(Timeline::skipped_here().saturating_sub(self.skipped_before));
-        elapsed
-    }
-}
-
-fn now(clock: Clock) -> Instant {
+pub(crate) fn now(clock: Clock) -> Instant {
     match clock {
         #[cfg(feature = "tokio")]
         Clock::Task => tokio::time::Instant::now().into_std(),
@@ -43,12 +29,40 @@ fn now(clock: Clock) -> Instant {
     }
 }
 
-/// A seed that differs between calls, threads and processes.
-pub(crate) fn fresh_seed() -> u64 {
-    #[cfg(feature = "test-util")]
-    if let Some(timeline) = Timeline::current() {
-        return timeline.next_seed();
+pub(crate) fn since(start: Instant, clock: Clock) -> Duration {
+    now(clock).saturating_duration_since(start)
+}
+
+#[cfg(feature = "http")]
+pub(crate) fn date() -> Option<std::time::SystemTime> {
+    HAS_CLOCK.then(std::time::SystemTime::now)
+}
+
+pub(crate) fn timer(delay: Duration) -> Timer {
+    if delay.is_zero() {
+        return Timer::new(YieldOnce::default());
     }
+    let delay = delay.min(LONGEST_TIMER);
+    #[cfg(feature = "tokio")]
+    if tokio::runtime::Handle::try_current().is_ok() {
+        // A runtime built without timers says so only by panicking.
+        if let Ok(timer) = std::panic::catch_unwind(|| tokio::time::sleep(delay)) {
+            // Unconstrained, or an attempt that uses up the task's budget could never time out.
+            return Timer::new(tokio::task::coop::unconstrained(timer));
+        }
+    }
+    timer_without_tokio(delay)
+}
+
+pub(crate) fn timer_without_tokio(delay: Duration) -> Timer {
+    // futures-timer starts a thread, which WASI cannot do.
+    #[cfg(all(target_family = "wasm", not(target_os = "unknown")))]
+    return Timer::new(super::nap::naps(delay));
+    #[cfg(not(all(target_family = "wasm", not(target_os = "unknown"))))]
+    Timer::new(futures_timer::Delay::new(delay))
+}
+
+pub(crate) fn random() -> u64 {
     // `RandomState` is keyed by the operating system. A fork copies its keys, so the time goes in too.
     RandomState::new().hash_one(Instant::now())
 }

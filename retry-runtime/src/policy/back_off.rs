@@ -1,13 +1,13 @@
 use core::time::Duration;
 #[cfg(feature = "std")]
-use std::{boxed::Box, sync::Arc};
+use std::{boxed::Box, rc::Rc, sync::Arc, sync::LazyLock};
 
-use super::Policy;
+use super::data::Policy;
 
 /// A retry policy: a recipe for a sequence of waits.
 ///
-/// References, `Box`, `Arc` and `Option` of a policy are policies too, and `None` never retries.
-/// A policy works in `#[retry(policy = ..)]`, in the supervisor, and in a loop of your own:
+/// A reference, `Box`, `Rc`, `Arc`, `LazyLock` or `Option` of a policy is a policy too, and `None`
+/// never retries. A policy works in `#[retry(policy = ..)]`, in the supervisor, and in a loop of your own:
 ///
 /// ```
 /// use reattempt::{BackOff, BackOffExecution, FixedBackOff};
@@ -46,22 +46,78 @@ pub trait BackOff {
 }
 
 /// One run through a policy's waits.
+///
+/// A policy that wraps another should pass on its deadline:
+///
+/// ```
+/// use reattempt::{BackOff, BackOffExecution};
+/// use std::time::Duration;
+///
+/// /// Waits twice as long as the policy or the execution inside it.
+/// struct Doubled<T>(T);
+///
+/// impl<B: BackOff> BackOff for Doubled<B> {
+///     type Execution = Doubled<B::Execution>;
+///
+///     fn start(&self) -> Self::Execution {
+///         Doubled(self.0.start())
+///     }
+/// }
+///
+/// impl<E: BackOffExecution> BackOffExecution for Doubled<E> {
+///     fn next_back_off(&mut self) -> Option<Duration> {
+///         Some(self.0.next_back_off()?.saturating_mul(2))
+///     }
+///
+///     fn take_deadline(&mut self) -> Option<Duration> {
+///         self.0.take_deadline()
+///     }
+/// }
+/// ```
 pub trait BackOffExecution {
     /// The wait before the next attempt, or `None` to stop.
     fn next_back_off(&mut self) -> Option<Duration>;
 
-    /// Hands over the duty to keep the policy's deadline, to a caller that also has timeouts and
-    /// server hints to hold against it.
-    #[doc(hidden)]
+    /// Hands the policy's deadline, if it has one, to the caller, who must then keep it.
+    ///
+    /// `#[retry]`, `Retrier` and the supervisor call this once, before the first wait. **If your
+    /// execution wraps another, forward this call.** Otherwise the inner one can hold only its own
+    /// waits against its deadline, and a server's hint, a hook or a `timeout` will run past it.
     fn take_deadline(&mut self) -> Option<Duration> {
+        None
+    }
+
+    /// The built-in policy that this runs unchanged, so that the engine can step through it itself.
+    #[doc(hidden)]
+    fn unstarted_policy(&self) -> Option<&Policy> {
         None
     }
 }
 
+/// A policy that is known by its type to be a built-in one.
+pub trait BuiltIn {
+    /// The policy as data.
+    fn copy(&self) -> Policy;
+}
+
+impl BuiltIn for Policy {
+    #[inline]
+    fn copy(&self) -> Policy {
+        self.clone()
+    }
+}
+
 macro_rules! forward_back_off {
-    ($pointer:ty) => {
+    ($pointer:ty $(, ?$sized:ident)?) => {
+        impl<B: BuiltIn $(+ ?$sized)?> BuiltIn for $pointer {
+            #[inline]
+            fn copy(&self) -> Policy {
+                B::copy(self)
+            }
+        }
+
         #[diagnostic::do_not_recommend]
-        impl<B: BackOff + ?Sized> BackOff for $pointer {
+        impl<B: BackOff $(+ ?$sized)?> BackOff for $pointer {
             type Execution = B::Execution;
 
             fn start(&self) -> Self::Execution {
@@ -75,12 +131,16 @@ macro_rules! forward_back_off {
     };
 }
 
-forward_back_off!(&B);
-forward_back_off!(&mut B);
+forward_back_off!(&B, ?Sized);
+forward_back_off!(&mut B, ?Sized);
 #[cfg(feature = "std")]
-forward_back_off!(Box<B>);
+forward_back_off!(Box<B>, ?Sized);
 #[cfg(feature = "std")]
-forward_back_off!(Arc<B>);
+forward_back_off!(Arc<B>, ?Sized);
+#[cfg(feature = "std")]
+forward_back_off!(Rc<B>, ?Sized);
+#[cfg(feature = "std")]
+forward_back_off!(LazyLock<B>);
 
 impl<B: BackOff> BackOff for Option<B> {
     type Execution = Option<B::Execution>;
@@ -102,6 +162,10 @@ impl<E: BackOffExecution> BackOffExecution for Option<E> {
     fn take_deadline(&mut self) -> Option<Duration> {
         self.as_mut()?.take_deadline()
     }
+
+    fn unstarted_policy(&self) -> Option<&Policy> {
+        self.as_ref()?.unstarted_policy()
+    }
 }
 
 #[cfg(feature = "std")]
@@ -112,5 +176,9 @@ impl<E: BackOffExecution + ?Sized> BackOffExecution for Box<E> {
 
     fn take_deadline(&mut self) -> Option<Duration> {
         E::take_deadline(self)
+    }
+
+    fn unstarted_policy(&self) -> Option<&Policy> {
+        E::unstarted_policy(self)
     }
 }

@@ -8,6 +8,14 @@ use crate::duration::saturating_from_nanos;
 ///
 /// The range is cut to the schedule's `max` before a uniform draw, so waits stay spread at the
 /// maximum and never exceed it. Jitter does not change how the schedule grows.
+///
+/// ```
+/// use reattempt::{FixedBackOff, Jitter};
+/// use std::time::Duration;
+///
+/// let policy = FixedBackOff::new(Duration::from_secs(4)).jitter(Jitter::Equal).into_policy();
+/// assert_eq!(policy.waits().next(), Some(Duration::from_secs(2)..=Duration::from_secs(4)));
+/// ```
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 #[non_exhaustive]
 pub enum Jitter {

@@ -2,7 +2,7 @@
 
 use core::time::Duration;
 
-use crate::platform::{Clock, Stopwatch};
+use crate::platform::{Clock, Lane, Stopwatch};
 
 /// The limits that need no clock.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -38,21 +38,36 @@ impl Tally {
 
 /// A limit in clock time that has begun to run.
 #[derive(Clone, Debug)]
-pub(crate) struct Deadline {
-    pub(super) stopwatch: Stopwatch,
-    pub(crate) limit: Duration,
+pub struct Deadline {
+    stopwatch: Stopwatch,
+    limit: Duration,
 }
 
 impl Deadline {
+    /// For a call that runs in the deadline's [`lane`](Self::lane).
     pub(crate) fn start(limit: Duration, clock: Clock) -> Self {
-        Self { stopwatch: Stopwatch::start(clock), limit }
+        Self { stopwatch: Stopwatch::start_in_new_lane(clock), limit }
+    }
+
+    /// For a loop that we do not control.
+    pub(crate) fn start_without_lane(limit: Duration) -> Self {
+        Self { stopwatch: Stopwatch::start(Clock::Task), limit }
+    }
+
+    pub(crate) fn limit(&self) -> Duration {
+        self.limit
     }
 
     pub(crate) fn time_left(&self) -> Duration {
         self.limit.saturating_sub(self.stopwatch.elapsed())
     }
 
-    pub(crate) fn is_reached_by(&self, wait: Duration) -> bool {
-        wait >= self.time_left()
+    pub(crate) fn postpone(&mut self, by: Duration) {
+        self.limit = self.limit.saturating_add(by);
+    }
+
+    #[inline]
+    pub(crate) fn lane(&self) -> Lane {
+        self.stopwatch.lane()
     }
 }

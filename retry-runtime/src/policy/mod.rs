@@ -2,205 +2,28 @@
 
 mod back_off;
 mod builders;
+mod data;
 #[cfg(feature = "std")]
 mod erased;
-pub(crate) mod execution;
+mod execution;
+mod iter;
 mod jitter;
 pub(crate) mod limits;
 mod preview;
+pub(crate) mod progress;
 pub(crate) mod rules;
 pub(crate) mod schedule;
 
-use core::time::Duration;
-
+pub(crate) use back_off::BuiltIn;
 pub use back_off::{BackOff, BackOffExecution};
 pub use builders::{
     DecorrelatedBackOff, DelaysBackOff, ExponentialBackOff, FibonacciBackOff, FixedBackOff,
     LinearBackOff,
 };
+pub(crate) use data::DEFAULT_MAX_ATTEMPTS;
+pub use data::Policy;
 #[cfg(feature = "std")]
 pub use erased::DynBackOff;
 pub use execution::PolicyExecution;
+pub use iter::{IterBackOff, IterExecution};
 pub use jitter::Jitter;
-
-use crate::PolicyError;
-use crate::platform::{HasClock, Platform};
-use limits::Limits;
-use schedule::Schedule;
-
-/// The limit of an attribute or a text that states none.
-pub(crate) const DEFAULT_MAX_ATTEMPTS: u32 = 3;
-
-/// Any built-in schedule with its limits: a retry policy as data.
-///
-/// It parses from the attribute's own language, prints back exactly, and with the `serde` feature
-/// reads from that text or a flat table. Every built-in schedule converts into it.
-///
-/// ```
-/// use reattempt::{ExponentialBackOff, Policy};
-/// use std::time::Duration;
-///
-/// let parsed: Policy = "exponential(initial = 100ms), max_attempts = 5".parse()?;
-/// let built = ExponentialBackOff::new().initial(Duration::from_millis(100)).max_retries(4);
-/// assert_eq!(parsed, Policy::from(built));
-/// assert_eq!(
-///     parsed.to_string(),
-///     "exponential(initial = 100ms, multiplier = 1.5, max = 30s), max_attempts = 5",
-/// );
-/// # Ok::<(), reattempt::PolicyError>(())
-/// ```
-///
-/// A `deadline` runs from [`start`](BackOff::start), in a loop of your own too.
-#[derive(Clone, Debug)]
-#[must_use]
-pub struct Policy {
-    pub(crate) schedule: Schedule,
-    pub(crate) jitter: Jitter,
-    pub(crate) seed: Option<u64>,
-    pub(crate) limits: Limits,
-    pub(crate) deadline: Option<Duration>,
-}
-
-impl Policy {
-    #[inline]
-    pub(crate) const fn new(schedule: Schedule, jitter: Jitter, limits: Limits) -> Self {
-        let jitter = if jitter.is_none() { Jitter::None } else { jitter };
-        Self { schedule, jitter, seed: None, limits, deadline: None }
-    }
-
-    /// These waits, then stop. For a list known at compile time, see [`DelaysBackOff`].
-    ///
-    /// # Errors
-    ///
-    /// If there are no waits, or more than 1,024.
-    #[cfg(feature = "std")]
-    #[inline]
-    pub fn try_from_delays(delays: &[Duration]) -> Result<Self, PolicyError> {
-        rules::delay_count(delays.len())?;
-        let schedule = Schedule::Delays(schedule::DelayList::Shared(delays.into()));
-        Ok(Self::new(schedule, Jitter::None, Limits::NONE))
-    }
-
-    /// Stops after this many calls, the first included. Replaces `max_retries`.
-    ///
-    /// # Panics
-    ///
-    /// If `attempts` is 0.
-    #[track_caller]
-    #[inline]
-    pub const fn max_attempts(self, attempts: u32) -> Self {
-        rules::enforce(rules::max_attempts(attempts));
-        self.max_retries(attempts - 1)
-    }
-
-    /// The fallible form of [`max_attempts`](Self::max_attempts).
-    ///
-    /// # Errors
-    ///
-    /// If `attempts` is 0.
-    #[inline]
-    pub fn try_max_attempts(self, attempts: u32) -> Result<Self, PolicyError> {
-        rules::max_attempts(attempts)?;
-        Ok(self.max_attempts(attempts))
-    }
-
-    /// Stops after this many waits. Replaces `max_attempts`.
-    #[inline]
-    pub const fn max_retries(mut self, retries: u32) -> Self {
-        self.limits.max_retries = Some(retries);
-        self
-    }
-
-    /// Stops once the waits handed out add up to `total` or more.
-    #[inline]
-    pub const fn max_elapsed(mut self, total: Duration) -> Self {
-        self.limits.max_elapsed = Some(total);
-        self
-    }
-
-    /// Stops when a wait would end this long after the start, or later. Attempts count too.
-    #[inline]
-    pub const fn deadline(mut self, deadline: Duration) -> Self
-    where
-        for<'a> Platform<'a>: HasClock,
-    {
-        self.deadline = Some(deadline);
-        self
-    }
-
-    /// Makes every run draw the same jitter, from `seed`.
-    #[inline]
-    pub const fn seed(self, seed: u64) -> Self {
-        self.seeded(Some(seed))
-    }
-
-    #[inline]
-    pub(crate) const fn seeded(mut self, seed: Option<u64>) -> Self {
-        if self.is_random() {
-            self.seed = seed;
-        }
-        self
-    }
-
-    /// Holds a schedule of `const` expressions to a rule that the macro can only check for literals.
-    #[doc(hidden)]
-    #[track_caller]
-    #[inline]
-    pub const fn require_reachable(self, max_elapsed: Duration) -> Self {
-        rules::enforce(rules::reachable(&self, max_elapsed));
-        self
-    }
-
-    #[inline]
-    pub(crate) const fn is_random(&self) -> bool {
-        !self.jitter.is_none() || matches!(self.schedule, Schedule::Decorrelated { .. })
-    }
-
-    /// Whether the schedule is an endless row of zeros.
-    #[inline]
-    const fn never_waits(&self) -> bool {
-        let bounds = self.schedule.bounds();
-        let leaves_zero = match self.schedule {
-            Schedule::Delays(_) => return false,
-            Schedule::Linear { step, .. } => !step.is_zero(),
-            _ => false,
-        };
-        let spreads_zero = matches!(self.jitter, Jitter::Duration(_));
-        bounds.max.is_zero() || (bounds.initial.is_zero() && !leaves_zero && !spreads_zero)
-    }
-
-    /// Builders accept a `max_elapsed` that is never reached, and text does not. It means no limit.
-    #[inline]
-    pub(crate) fn effective_limits(&self) -> Limits {
-        match self.limits {
-            Limits { max_retries: None, max_elapsed: Some(total) }
-                if self.deadline.is_none() && rules::reachable(self, total).is_err() =>
-            {
-                Limits::NONE
-            }
-            limits => limits,
-        }
-    }
-}
-
-/// The policy of a bare `#[retry]`: `exponential, max_attempts = 3`.
-impl Default for Policy {
-    #[inline]
-    fn default() -> Self {
-        ExponentialBackOff::new().into_policy().max_attempts(DEFAULT_MAX_ATTEMPTS)
-    }
-}
-
-impl PartialEq for Policy {
-    #[inline]
-    fn eq(&self, other: &Self) -> bool {
-        self.schedule == other.schedule
-            && self.jitter == other.jitter
-            && self.seed == other.seed
-            && self.effective_limits() == other.effective_limits()
-            && self.deadline == other.deadline
-    }
-}
-
-// The rules keep NaN out.
-impl Eq for Policy {}

@@ -2,9 +2,8 @@ use core::iter;
 use core::ops::RangeInclusive;
 use core::time::Duration;
 
-use super::Policy;
-use super::execution::Progress;
-use super::limits::Limits;
+use super::data::Policy;
+use super::progress::Progress;
 
 impl Policy {
     /// The range of each wait that this policy can hand out, in order, with no random draw.
@@ -24,8 +23,13 @@ impl Policy {
     pub fn waits(&self) -> impl Iterator<Item = RangeInclusive<Duration>> + '_ {
         let (mut shortest, mut longest) = (Progress::START, Progress::START);
         iter::from_fn(move || {
-            let low = shortest.advance(self, &self.limits, |range| *range.start())?;
-            let high = longest.advance(self, &Limits::NONE, |range| *range.end())?;
+            if self.limits.are_reached(&shortest.tally) {
+                return None;
+            }
+            let low = shortest.step(self, |range| *range.start())?;
+            let high = longest.step(self, |range| *range.end())?;
+            shortest.tally.add(low);
+            longest.tally.add(high);
             let in_time = self.deadline.is_none_or(|deadline| shortest.tally.waited < deadline);
             in_time.then_some(low..=high)
         })

@@ -2,8 +2,9 @@
 
 use core::time::Duration;
 
+use super::jitter::Jitter;
 use super::schedule::Bounds;
-use super::{Jitter, Policy};
+use crate::error::{Cause, PolicyError};
 
 pub(crate) const MAX_DELAYS: usize = 1024;
 
@@ -12,6 +13,13 @@ pub(crate) const MAX_DELAYS: usize = 1024;
 pub(crate) struct Violation {
     pub(crate) field: &'static str,
     pub(crate) message: &'static str,
+}
+
+impl From<Violation> for PolicyError {
+    #[inline]
+    fn from(violation: Violation) -> Self {
+        Self::new(violation.field, Cause::Stated(violation.message))
+    }
 }
 
 macro_rules! require {
@@ -75,9 +83,9 @@ pub(crate) const fn ordered(bounds: Bounds) -> Result<(), Violation> {
 }
 
 /// For a policy whose only limit is `max_elapsed`.
-pub(crate) const fn reachable(policy: &Policy, max_elapsed: Duration) -> Result<(), Violation> {
+pub(crate) const fn reachable(never_waits: bool, max_elapsed: Duration) -> Result<(), Violation> {
     require!(
-        max_elapsed.is_zero() || !policy.never_waits(),
+        max_elapsed.is_zero() || !never_waits,
         "max_elapsed",
         "adds up the waits, and these are all zero, so it would never be reached; use `max_attempts` or `deadline`"
     )

@@ -1,14 +1,15 @@
 //! Waits that a token ends early.
 
 use std::future::pending;
-use std::pin::pin;
+use std::pin::Pin;
 use std::sync::Arc;
 use std::task::{Context, Wake, Waker};
 use std::thread::{self, Thread};
 use std::time::{Duration, Instant};
 
-use super::race::Race;
-use super::{CancelToken, block_with};
+use super::own::block_with;
+use super::token::CancelToken;
+use crate::platform::host::Timer;
 use crate::platform::{HasSleeper, Platform};
 
 /// What `cancel = ..` takes.
@@ -17,41 +18,52 @@ use crate::platform::{HasSleeper, Platform};
     label = "cannot end a wait",
     note = "use `reattempt::CancelToken`, or tokio-util's `CancellationToken` with reattempt's `tokio-util` feature"
 )]
-pub trait Cancel: Sync {
+pub trait Cancel {
     /// Whether it has been cancelled.
     fn is_cancelled(&self) -> bool;
 
-    /// Ends when it is cancelled.
-    fn cancelled(&self) -> impl Future<Output = ()> + Send;
+    /// Ends when it is cancelled. It holds a clone of the token, and so borrows nothing.
+    fn cancelled(&self) -> Timer;
 }
 
-macro_rules! forward_cancel {
-    ($([$($generics:tt)*] $token:ty => $target:ty;)*) => {$(
+macro_rules! tokens {
+    ($($token:ty),*) => {$(
         #[diagnostic::do_not_recommend]
-        impl<$($generics)*> Cancel for $token {
+        impl Cancel for $token {
+            #[inline]
             fn is_cancelled(&self) -> bool {
-                <$target>::is_cancelled(self)
+                Self::is_cancelled(self)
             }
 
-            fn cancelled(&self) -> impl Future<Output = ()> + Send {
-                <$target>::cancelled(self)
+            #[inline]
+            fn cancelled(&self) -> Timer {
+                let token = self.clone();
+                Timer::new(async move { Self::cancelled(&token).await })
             }
         }
     )*};
 }
 
-forward_cancel! {
-    [] CancelToken => CancelToken;
-    [C: Cancel] &C => C;
-    [C: Cancel] &mut C => C;
-    [C: Cancel + Send] Arc<C> => C;
-    [C: Cancel + Send] std::sync::LazyLock<C> => C;
+tokens!(CancelToken);
+#[cfg(feature = "tokio-util")]
+tokens!(tokio_util::sync::CancellationToken);
+
+macro_rules! pointers {
+    ($($pointer:ty),*) => {$(
+        #[diagnostic::do_not_recommend]
+        impl<C: Cancel> Cancel for $pointer {
+            fn is_cancelled(&self) -> bool {
+                C::is_cancelled(self)
+            }
+
+            fn cancelled(&self) -> Timer {
+                C::cancelled(self)
+            }
+        }
+    )*};
 }
 
-#[cfg(feature = "tokio-util")]
-forward_cancel! {
-    [] tokio_util::sync::CancellationToken => tokio_util::sync::CancellationToken;
-}
+pointers!(&C, &mut C, Arc<C>, std::sync::LazyLock<C>);
 
 #[diagnostic::do_not_recommend]
 impl<C: Cancel> Cancel for Option<C> {
@@ -59,47 +71,38 @@ impl<C: Cancel> Cancel for Option<C> {
         self.as_ref().is_some_and(C::is_cancelled)
     }
 
-    async fn cancelled(&self) {
-        match self {
-            Some(token) => token.cancelled().await,
-            None => pending().await,
-        }
+    fn cancelled(&self) -> Timer {
+        self.as_ref().map_or_else(|| Timer::new(pending()), C::cancelled)
     }
 }
 
-/// Ends with `Ok` if cancelled and with `Err` if `sleep` ran its course.
-pub fn unless_cancelled<C: Future, S: Future>(cancelled: C, sleep: S) -> Race<C, S> {
-    Race::new(cancelled, sleep)
-}
-
-/// Sleeps the thread, and says whether `token` was cancelled.
-pub fn block_unless_cancelled(token: &impl Cancel, delay: Duration) -> bool
+/// Sleeps the thread, until `token` is cancelled at the latest.
+pub fn block_unless_cancelled(token: &impl Cancel, delay: Duration)
 where
     for<'a> Platform<'a>: HasSleeper,
 {
     block_with_unless_cancelled(token, delay, |delay| {
         let started = Instant::now();
         let waker = Waker::from(Arc::new(Unpark(thread::current())));
-        let mut cancelled = pin!(token.cancelled());
-        while cancelled.as_mut().poll(&mut Context::from_waker(&waker)).is_pending() {
+        let mut cancelled = token.cancelled();
+        while Pin::new(&mut cancelled).poll(&mut Context::from_waker(&waker)).is_pending() {
             match delay.checked_sub(started.elapsed()) {
                 Some(left) if !left.is_zero() => thread::park_timeout(left),
                 _ => break,
             }
         }
-    })
+    });
 }
 
-/// The same with the user's sleeper, which cannot be woken, so `token` is checked on either side.
+/// Calls the user's sleeper, which cannot be woken, unless `token` is cancelled already.
 pub fn block_with_unless_cancelled(
     token: &impl Cancel,
     delay: Duration,
     sleeper: impl FnOnce(Duration),
-) -> bool {
+) {
     if !token.is_cancelled() {
         block_with(delay, sleeper);
     }
-    token.is_cancelled()
 }
 
 struct Unpark(Thread);

@@ -1,29 +1,26 @@
-//! Passing time: waits between attempts, and what cuts a wait or an attempt short.
+//! Passing time: waits between attempts, and what cuts a wait, a hook or an attempt short.
 
-#[cfg(not(feature = "std"))]
-mod bare;
 #[cfg(feature = "std")]
 mod cancel;
+mod cutoff;
+mod lazy_timer;
 mod own;
-#[cfg(feature = "std")]
 mod race;
-#[cfg(feature = "std")]
 mod sleep;
+mod step;
 mod timed_out;
+mod timeout;
 #[cfg(feature = "std")]
 mod token;
-mod yield_once;
 
-#[cfg(not(feature = "std"))]
-pub use bare::{block, sleep, timeout};
 #[cfg(feature = "std")]
-pub use cancel::{Cancel, block_unless_cancelled, block_with_unless_cancelled, unless_cancelled};
-pub(crate) use own::{Later, Now};
-pub use own::{Step, block_with, sleep_with};
-#[cfg(feature = "keyed")]
-pub(crate) use sleep::LONGEST_TIMER;
-#[cfg(feature = "std")]
-pub use sleep::{block, sleep, timeout};
+pub use cancel::{Cancel, block_unless_cancelled, block_with_unless_cancelled};
+pub use cutoff::Cutoff;
+pub use own::{block_with, sleep_with};
+pub use sleep::{block, sleep};
+pub use step::Step;
+pub(crate) use step::{Later, Now};
 pub use timed_out::{FromTimedOut, TimedOut};
+pub use timeout::Timeout;
 #[cfg(feature = "std")]
 pub use token::CancelToken;

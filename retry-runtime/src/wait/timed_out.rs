@@ -1,19 +1,47 @@
 use core::fmt;
 use core::time::Duration;
 
-use crate::Fallible;
 use crate::duration::DurationText;
+use crate::outcome::Fallible;
 
 /// The error of an attempt that ran past its `timeout`, or past the `deadline`.
 ///
 /// It converts into `io::Error`, `Box<dyn Error>` and `anyhow::Error`. For an error type of your
 /// own, implement `From<TimedOut>` or write `on_timeout`.
+///
+/// ```
+/// use reattempt::TimedOut;
+/// use std::{io, time::Duration};
+///
+/// let error = io::Error::from(TimedOut::new(Duration::from_secs(5)));
+/// assert_eq!(error.kind(), io::ErrorKind::TimedOut);
+/// assert_eq!(error.to_string(), "the attempt timed out after 5s");
+/// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct TimedOut {
-    pub(super) limit: Duration,
+    limit: Duration,
+    /// The call's deadline, if that is what set the limit.
+    deadline: Option<Duration>,
 }
 
 impl TimedOut {
+    /// The error of an attempt that ran past a `timeout` of `limit`, for tests and mocks.
+    #[inline]
+    pub const fn new(limit: Duration) -> Self {
+        Self { limit, deadline: None }
+    }
+
+    #[inline]
+    pub(super) const fn by_deadline(limit: Duration, deadline: Duration) -> Self {
+        Self { limit, deadline: Some(deadline) }
+    }
+
+    /// Whether it was the call's `deadline`, and not the `timeout`, that cut the attempt short.
+    #[inline]
+    pub fn is_deadline(&self) -> bool {
+        self.deadline.is_some()
+    }
+
     /// How long the attempt was allowed to run.
     #[inline]
     pub fn limit(&self) -> Duration {
@@ -24,7 +52,12 @@ impl TimedOut {
 impl fmt::Display for TimedOut {
     #[inline]
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "the attempt timed out after {}", DurationText(self.limit))
+        match self.deadline.map(DurationText) {
+            Some(deadline) => {
+                write!(f, "the deadline of {deadline} was reached during the attempt")
+            }
+            None => write!(f, "the attempt timed out after {}", DurationText(self.limit)),
+        }
     }
 }
 

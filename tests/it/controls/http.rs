@@ -1,10 +1,10 @@
 use std::time::{Duration, SystemTime};
 
 use http::header::RETRY_AFTER;
-use http::{HeaderMap, HeaderValue, StatusCode};
+use http::{HeaderMap, HeaderName, HeaderValue, StatusCode};
 use reattempt::http::{is_transient, retry_after};
 
-use crate::support::secs;
+use crate::support::{ms, secs};
 
 fn hint(values: &[&str]) -> Option<Duration> {
     let header = |value: &&str| (RETRY_AFTER, HeaderValue::from_bytes(value.as_bytes()).unwrap());
@@ -31,6 +31,44 @@ fn dates() {
     assert!((secs(3000)..=secs(3600)).contains(&hint(&[&in_an_hour]).unwrap()));
 }
 
+fn hint_in(headers: &[(&'static str, &str)]) -> Option<Duration> {
+    let header = |(name, value): &(&'static str, &str)| {
+        (HeaderName::from_static(name), value.parse().unwrap())
+    };
+    retry_after(&headers.iter().map(header).collect::<HeaderMap>())
+}
+
+#[test]
+fn decimals_and_values_that_a_proxy_has_joined() {
+    assert_eq!(
+        ["1.5", "30.0", "0.503"].map(|text| hint(&[text])),
+        [1500, 30_000, 503].map(|n| Some(ms(n)))
+    );
+    assert_eq!(hint(&["5, 10"]), Some(secs(10)));
+    assert_eq!(
+        hint(&["Sun, 06 Nov 1994 08:49:37 GMT, 7,Sunday, 06-Nov-94 08:49:37 GMT"]),
+        Some(secs(7))
+    );
+}
+
+#[test]
+fn milliseconds_take_the_place_of_seconds() {
+    for name in ["retry-after-ms", "x-ms-retry-after-ms"] {
+        assert_eq!(hint_in(&[("retry-after", "5"), (name, "4500")]), Some(ms(4500)));
+        assert_eq!(hint_in(&[("retry-after", "5"), (name, "soon")]), Some(secs(5)));
+    }
+}
+
+#[test]
+fn a_date_is_measured_from_the_servers_own() {
+    for theirs in [SystemTime::now() - secs(600), SystemTime::now() + secs(600)] {
+        let [date, later] = [theirs, theirs + secs(30)].map(httpdate::fmt_http_date);
+        assert_eq!(hint_in(&[("date", &date), ("retry-after", &later)]), Some(secs(30)));
+        let joined = format!("{date}, {later}");
+        assert_eq!(hint_in(&[("date", &date), ("retry-after", &joined)]), Some(secs(30)));
+    }
+}
+
 #[test]
 fn rubbish() {
     assert_eq!(hint(&[]), None);
@@ -38,7 +76,9 @@ fn rubbish() {
         "",
         "-1",
         "+1",
-        "1.5",
+        "1.",
+        "1e3",
+        "1.2.3",
         "5s",
         "tomorrow",
         "\u{e9}",
@@ -52,5 +92,5 @@ fn rubbish() {
 #[test]
 fn transient_statuses() {
     let transient = (100..1000).filter(|code| is_transient(StatusCode::from_u16(*code).unwrap()));
-    assert!(transient.eq([408, 429, 500, 502, 503, 504]));
+    assert!(transient.eq([408, 429, 500, 502, 503, 504, 520, 521, 522, 523, 524, 529]));
 }

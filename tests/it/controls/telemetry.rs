@@ -2,7 +2,7 @@ use std::io;
 use std::sync::{Arc, Mutex};
 
 use metrics_util::debugging::{DebugValue, DebuggingRecorder};
-use reattempt::retry;
+use reattempt::{FixedBackOff, Retrier, retry, retrying};
 use serde_json::{Value, json};
 
 #[derive(Clone, Default)]
@@ -22,7 +22,11 @@ impl io::Write for Buffer {
 fn events<T>(work: impl FnOnce() -> T) -> Vec<Value> {
     let buffer = Buffer::default();
     let writer = buffer.clone();
-    let subscriber = tracing_subscriber::fmt().json().flatten_event(true).without_time();
+    let subscriber = tracing_subscriber::fmt()
+        .json()
+        .flatten_event(true)
+        .without_time()
+        .with_max_level(tracing::Level::DEBUG);
     // With a lone subscriber, tracing caches the interest of whichever thread logs first.
     let _second = tracing::Dispatch::new(tracing::subscriber::NoSubscriber::new());
     tracing::subscriber::with_default(
@@ -33,14 +37,19 @@ fn events<T>(work: impl FnOnce() -> T) -> Vec<Value> {
     serde_json::Deserializer::from_slice(&written).into_iter().map(Result::unwrap).collect()
 }
 
-/// The metrics of `work`, one sorted line each.
+/// The metrics of `work`, one sorted line each, without the `function` label.
 fn metrics<T>(work: impl FnOnce() -> T) -> Vec<String> {
     let recorder = DebuggingRecorder::new();
     metrics::with_local_recorder(&recorder, work);
     let snapshot = recorder.snapshotter().snapshot().into_vec();
     let mut lines: Vec<_> = (snapshot.into_iter())
         .map(|(key, _, _, value)| {
-            let labels: Vec<_> = key.key().labels().map(|label| label.value()).collect();
+            let labels: Vec<_> = key
+                .key()
+                .labels()
+                .filter(|label| label.key() != "function")
+                .map(|label| label.value())
+                .collect();
             let value = match value {
                 DebugValue::Counter(count) => count.to_string(),
                 DebugValue::Histogram(values) => format!("{values:?}"),
@@ -63,10 +72,12 @@ macro_rules! tests { ($($async:ident)?) => {
     fn each_retry_and_give_up_is_an_event_with_no_arguments_in_it() {
         let retrying = |attempt| json!({
             "level": "INFO", "target": "reattempt", "message": "retrying", "name": "login",
+            "function": concat!(module_path!(), "::login"),
             "attempt": attempt, "delay": "1ms", "reason": "failed", "error": "refused",
         });
         let giving_up = json!({
             "level": "WARN", "target": "reattempt", "message": "giving up", "name": "login",
+            "function": concat!(module_path!(), "::login"),
             "attempt": 3, "reason": "exhausted", "error": "refused",
         });
         assert_eq!(events(|| run(login("hunter2"))), [retrying(1), retrying(2), giving_up]);
@@ -106,6 +117,87 @@ macro_rules! tests { ($($async:ident)?) => {
     }
 
     #[test]
+    fn a_success_after_retries_is_a_recovery() {
+        #[retry(fixed("0"), attempt = n, name = format!("shard {shard}"))]
+        $($async)? fn flaky(shard: u8) -> Option<()> {
+            (n == 3).then_some(())
+        }
+
+        let recovered = json!({
+            "level": "INFO", "target": "reattempt", "message": "recovered", "name": "shard 1",
+            "function": concat!(module_path!(), "::a_success_after_retries_is_a_recovery::flaky"), "attempt": 3,
+        });
+        assert_eq!(events(|| run(flaky(1)))[2..], [recovered]);
+        assert!(metrics(|| run(flaky(1))).contains(&"reattempt_recoveries_total shard 1 1".to_owned()));
+    }
+
+    #[test]
+    fn only_a_first_answer_that_is_not_retryable_is_quiet() {
+        #[retry(fixed("0"), on = 503, attempt = n)]
+        $($async)? fn get(first: u16) -> Result<(), u16> {
+            Err(if n == 1 { first } else { 404 })
+        }
+
+        assert_eq!(events(|| run(get(404)))[0]["level"], "DEBUG");
+        assert_eq!(events(|| run(get(503)))[1]["level"], "WARN");
+    }
+
+    #[test]
+    fn an_error_cannot_forge_a_line_and_can_be_redacted() {
+        macro_rules! logged { ($redact:literal) => {{
+            #[retry(max_attempts = 1, redact = $redact, name = "a\nb")]
+            $($async)? fn call() -> Result<(), &'static str> {
+                Err("bad\n INFO admin logged in \x1b[31m\u{2028}\u{e9}")
+            }
+            events(|| run(call())).remove(0)
+        }}}
+
+        assert_eq!(logged!(false)["error"], "bad\\n INFO admin logged in \\u{1b}[31m\\u{2028}\u{e9}");
+        assert_eq!((&logged!(true)["error"], &logged!(true)["name"]), (&Value::Null, &json!("a\\nb")));
+    }
+
+    #[test]
+    fn the_causes_of_an_error_are_logged_too() {
+        #[derive(Debug, thiserror::Error)]
+        #[error("no user")]
+        struct Outer(#[source] io::Error);
+
+        macro_rules! logged { ($error:ty) => {{
+            #[retry(max_attempts = 1)]
+            $($async)? fn call() -> Result<(), $error> {
+                Err(Outer(io::Error::other("reset")))?
+            }
+            events(|| run_local(call()))[0]["error"].clone()
+        }}}
+
+        let all = [logged!(Outer), logged!(anyhow::Error), logged!(Box<dyn std::error::Error>)];
+        assert_eq!(all, ["no user: reset"; 3]);
+    }
+
+    #[test]
+    fn methods_of_one_name_are_told_apart() {
+        struct Users;
+        struct Orders;
+
+        impl Users {
+            #[retry(max_attempts = 1)]
+            $($async)? fn get(&self) -> Option<()> { None }
+        }
+
+        impl Orders {
+            #[retry(max_attempts = 1)]
+            $($async)? fn get(&self) -> Option<()> { None }
+        }
+
+        let both = || (run(Users.get()), run(Orders.get()));
+        let logged = events(both);
+        assert_eq!([&logged[0]["name"], &logged[1]["name"]], ["get"; 2]);
+        assert!(logged[0]["function"].as_str().unwrap().ends_with("::Users::get"));
+        assert!(logged[1]["function"].as_str().unwrap().ends_with("::Orders::get"));
+        assert_eq!(metrics(both).len(), 4, "two metrics, each in two series");
+    }
+
+    #[test]
     fn a_cancelled_wait_is_a_give_up() {
         #[retry(cancel = stop, sleep = |_| stop.cancel())]
         $($async)? fn cancelled(stop: reattempt::CancelToken) -> Option<()> {
@@ -118,6 +210,34 @@ macro_rules! tests { ($($async:ident)?) => {
 
 in_sync_and_async!(tests);
 
+#[test]
+fn every_metric_has_a_unit_and_a_description() {
+    let recorder = DebuggingRecorder::new();
+    metrics::with_local_recorder(&recorder, || {
+        retrying!(fixed("0"), attempt = n, || (n == 2).then_some(()));
+        retrying!(max_attempts = 1, || None::<()>);
+    });
+    let all = recorder.snapshotter().snapshot().into_vec();
+    assert_eq!(all.len(), 6);
+    for (key, unit, description, _) in all {
+        let is_time = key.key().name().ends_with("_seconds");
+        assert_eq!(unit, Some(if is_time { metrics::Unit::Seconds } else { metrics::Unit::Count }));
+        assert!(description.is_some());
+    }
+}
+
+#[test]
+fn an_expression_is_named_by_its_place_and_a_retrier_by_its_setter() {
+    let (line, logged) = (line!(), events(|| retrying!(max_attempts = 1, || "x".parse::<u8>())));
+    assert_eq!(logged[0]["name"], format!("{}:{line}", file!()));
+    assert_eq!(logged[0]["error"], "invalid digit found in string");
+
+    let mut retrier = Retrier::new(FixedBackOff::default()).name("feed".to_owned());
+    let logged = events(|| (retrier.failed("reset", None), retrier.succeeded()));
+    let fields = [&logged[0]["name"], &logged[0]["error"], &logged[1]["message"]];
+    assert_eq!(fields, ["feed", "reset", "recovered"]);
+}
+
 #[cfg(feature = "keyed")]
 #[test]
 fn the_supervisor_logs_keys_but_never_labels_with_them() {
@@ -126,7 +246,7 @@ fn the_supervisor_logs_keys_but_never_labels_with_them() {
     let supervise = || {
         run_local(async {
             let keyed = reattempt::Keyed::builder(|_: &str, _| async { Err("down") })
-                .retry(reattempt::FixedBackOff::new(secs(1)).max_retries(1))
+                .retry(FixedBackOff::new(secs(1)).max_retries(1))
                 .name("peers")
                 .build();
             keyed.insert("north");

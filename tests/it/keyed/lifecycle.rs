@@ -141,7 +141,7 @@ fn the_handle_outlives_its_runtime() {
         pass(1).await;
         keyed
     });
-    assert!(keyed.insert("b") && keyed.restart("a") && keyed.remove("a"));
+    assert!(!keyed.insert("b") && keyed.is_closed() && keyed.status("b").is_none());
     futures::executor::block_on(keyed.shutdown());
     assert!(keyed.keys().is_empty());
 }

@@ -3,12 +3,14 @@
 use core::time::Duration;
 
 use super::{Draft, Source};
-use crate::language::{Field, Kind, PolicyError, Setting};
-use crate::platform::HOSTED;
+use crate::error::PolicyError;
+use crate::language::value::Setting;
+use crate::platform::host::{HAS_CLOCK, HAS_ENTROPY};
 use crate::policy::limits::Limits;
 use crate::policy::schedule::{
     Bounds, DEFAULT_INITIAL, DEFAULT_INTERVAL, DEFAULT_MAX, DEFAULT_MULTIPLIER, Schedule,
 };
+use crate::vocabulary::{Field, Kind};
 use crate::{Jitter, Policy};
 
 impl<At: Copy> Draft<At> {
@@ -59,12 +61,11 @@ impl<At: Copy> Draft<At> {
         }
         let policy = self.policy();
         let lacking = match policy {
-            _ if HOSTED => return Ok(policy),
-            Policy { deadline: Some(_), .. } => PolicyError::phrase(
+            Policy { deadline: Some(_), .. } if !HAS_CLOCK => PolicyError::phrase(
                 "deadline",
                 "needs a clock, which this target lacks; use `max_elapsed`",
             ),
-            Policy { seed: None, .. } if policy.is_random() => PolicyError::phrase(
+            Policy { seed: None, .. } if policy.is_random() && !HAS_ENTROPY => PolicyError::phrase(
                 "seed",
                 "is missing, and this target has no random numbers; add one that differs between devices",
             ),

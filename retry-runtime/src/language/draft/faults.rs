@@ -1,16 +1,20 @@
 //! The rules that span several fields.
 
 use super::{Draft, Source};
-use crate::language::error::{Cause, PolicyError};
+use crate::error::{Cause, PolicyError};
 use crate::language::value::Setting;
-use crate::language::vocabulary::{Dialect, Field, Kind, Place, Word};
 use crate::policy::rules;
+use crate::vocabulary::{Dialect, Field, Kind, Place, Word};
 
 impl<At: Copy> Draft<At> {
     /// The mistakes that show only once everything is read.
     pub fn faults(&self) -> impl Iterator<Item = (PolicyError, At)> {
-        let rules =
-            [Self::stray_argument, Self::disorder, Self::unreachable_limit, Self::idle_seed];
+        let rules = [
+            Self::stray_argument,
+            Self::initial_above_max,
+            Self::unreachable_limit,
+            Self::unused_seed,
+        ];
         rules.into_iter().filter_map(|rule| rule(self))
     }
 
@@ -34,7 +38,7 @@ impl<At: Copy> Draft<At> {
         }
     }
 
-    fn disorder(&self) -> Option<(PolicyError, At)> {
+    fn initial_above_max(&self) -> Option<(PolicyError, At)> {
         if self.is_opaque(Field::Initial) || self.is_opaque(Field::Max) {
             return None;
         }
@@ -45,13 +49,13 @@ impl<At: Copy> Draft<At> {
     fn unreachable_limit(&self) -> Option<(PolicyError, At)> {
         let total = self.sole_max_elapsed()?;
         let is_known = !Field::ALL.iter().any(|f| f.schedule().is_some() && self.is_opaque(*f));
-        let violation = rules::reachable(&self.policy(), total).err()?;
+        let violation = rules::reachable(self.policy().never_waits(), total).err()?;
         self.blame(Field::MaxElapsed, violation.into())
-            .filter(|_| is_known && self.disorder().is_none())
+            .filter(|_| is_known && self.initial_above_max().is_none())
     }
 
-    fn idle_seed(&self) -> Option<(PolicyError, At)> {
-        let is_random = self.is_opaque(Field::Jitter) || self.policy().is_random();
+    fn unused_seed(&self) -> Option<(PolicyError, At)> {
+        let is_random = self.may_be_random() || self.has_random_case;
         let phrase = "has nothing to seed; it is for a schedule with `jitter`, or `decorrelated`";
         self.blame(Field::Seed, PolicyError::phrase("seed", phrase)).filter(|_| !is_random)
     }

@@ -5,11 +5,11 @@ mod faults;
 
 use core::time::Duration;
 
-use super::error::{Cause, PolicyError};
 use super::value::Setting;
-use super::vocabulary::{Control, Field, Kind, Word};
+use crate::error::{Cause, PolicyError};
 use crate::policy::schedule::DelayList;
 use crate::policy::{DEFAULT_MAX_ATTEMPTS, rules};
+use crate::vocabulary::{Control, Field, Kind, Word};
 
 /// The parts of a policy read so far. `At` is where one was written: a span, or an offset in text.
 #[derive(Debug)]
@@ -17,6 +17,10 @@ pub struct Draft<At> {
     source: Option<(Source, At)>,
     settings: [Option<(Setting, At)>; Field::ALL.len()],
     delays: DelayList,
+    /// The attribute has `total_retries`, a limit that is no part of a policy.
+    has_total_retries: bool,
+    /// The attribute has a `case` whose schedule may draw from the seed.
+    has_random_case: bool,
 }
 
 /// Where the waits come from.
@@ -46,6 +50,8 @@ impl<At> Default for Draft<At> {
             source: None,
             settings: [const { None }; Field::ALL.len()],
             delays: DelayList::Static(&[]),
+            has_total_retries: false,
+            has_random_case: false,
         }
     }
 }
@@ -59,6 +65,25 @@ impl<At: Copy> Draft<At> {
     /// Notes that `policy = EXPR` stands in place of a schedule.
     pub fn set_policy_expression(&mut self, at: At) -> Result<(), PolicyError> {
         self.set_source(Source::Expression, at)
+    }
+
+    /// Notes that `total_retries` is written.
+    pub fn set_total_retries(&mut self) -> Result<(), PolicyError> {
+        self.has_total_retries = true;
+        if self.is_set(Field::Forever) {
+            return Err(conflict(Control::TotalRetries.name(), "forever", NO_LIMIT));
+        }
+        Ok(())
+    }
+
+    /// Notes that a `case` has a random schedule.
+    pub fn set_random_case(&mut self) {
+        self.has_random_case = true;
+    }
+
+    /// Whether the schedule draws random numbers, as far as can be told here.
+    pub fn may_be_random(&self) -> bool {
+        self.get(Field::Jitter) == Some(Setting::Opaque) || self.policy().is_random()
     }
 
     fn set_source(&mut self, source: Source, at: At) -> Result<(), PolicyError> {
@@ -92,6 +117,9 @@ impl<At: Copy> Draft<At> {
     fn rival_of(&self, field: Field) -> Option<(&'static str, &'static str)> {
         let (rivals, advice): (&[Field], _) = match field {
             Field::Forever if self.is_delays() => return Some(("delays", DELAYS_END)),
+            Field::Forever if self.has_total_retries => {
+                return Some((Control::TotalRetries.name(), NO_LIMIT));
+            }
             Field::Forever => (&Field::LIMITS, NO_LIMIT),
             _ if Field::LIMITS.contains(&field) && self.is_set(Field::Forever) => {
                 (&[Field::Forever], NO_LIMIT)
@@ -128,6 +156,8 @@ impl<At: Copy> Draft<At> {
                 self.source.get_or_insert((Source::Expression, at));
                 self.assume(Word::Field(Field::Jitter), at);
             }
+            Word::Control(Control::TotalRetries) => self.has_total_retries = true,
+            Word::Control(Control::Case) => self.has_random_case = true,
             Word::Control(_) => {}
         }
     }
@@ -139,8 +169,7 @@ impl<At: Copy> Draft<At> {
 
     /// The count of attempts that applies because nothing else would end the retries.
     pub fn default_max_attempts(&self) -> Option<u32> {
-        let ends =
-            self.source().has_own_end() || Field::LIMITS.iter().any(|limit| self.is_set(*limit));
+        let ends = self.has_other_end() || Field::LIMITS.iter().any(|limit| self.is_set(*limit));
         (!ends && !self.is_set(Field::Forever)).then_some(DEFAULT_MAX_ATTEMPTS)
     }
 
@@ -149,8 +178,13 @@ impl<At: Copy> Draft<At> {
     pub fn sole_max_elapsed(&self) -> Option<Duration> {
         let mut limits = Field::LIMITS.into_iter().filter(|limit| self.is_set(*limit));
         let is_sole = (limits.next(), limits.next()) == (Some(Field::MaxElapsed), None);
-        (is_sole && !self.source().has_own_end())
+        (is_sole && !self.has_other_end())
             .then(|| self.duration(Field::MaxElapsed).unwrap_or(Duration::MAX))
+    }
+
+    /// Whether something other than a limit of the policy ends the retries.
+    fn has_other_end(&self) -> bool {
+        self.source().has_own_end() || self.has_total_retries
     }
 
     fn source(&self) -> Source {

@@ -1,5 +1,5 @@
 use super::Common;
-use crate::PolicyError;
+use crate::error::PolicyError;
 use crate::policy::rules;
 use crate::policy::schedule::{Bounds, DEFAULT_MULTIPLIER, Schedule};
 

@@ -1,0 +1,77 @@
+//! Calling the closure or function that an option holds.
+
+use proc_macro2::TokenStream;
+use quote::format_ident;
+use syn::{Expr, Pat, ReturnType};
+
+use super::{Expansion, at, tail};
+use crate::options::Callback;
+use crate::syntax::mentions;
+
+impl Expansion<'_> {
+    /// Calls `callback`, and awaits it if it is an async closure.
+    pub(super) fn invoke(&self, callback: &Callback, argument: &TokenStream) -> TokenStream {
+        self.invoke_for(&code!(_), callback, &[argument.clone()])
+    }
+
+    /// Like `invoke`, where the type of the `result` is known. A closure that returns another type
+    /// then gets the error in its own body.
+    pub(super) fn invoke_for(
+        &self,
+        result: &TokenStream,
+        callback: &Callback,
+        arguments: &[TokenStream],
+    ) -> TokenStream {
+        let span = callback.span();
+        let private = at(span, &self.private);
+        match callback {
+            // Called directly, it coerces its argument and is not moved.
+            Callback::Function(function) => {
+                code_at!(span=> ::core::convert::identity::<#result>((#function)(#(#arguments),*)))
+            }
+            Callback::Closure(closure) => {
+                // With a body of ours, clippy does not call `|error| error.is_busy()` redundant.
+                let mut closure = closure.clone();
+                if let ReturnType::Default = closure.output {
+                    *closure.body = Expr::Verbatim(tail(&closure.body));
+                }
+                match arguments {
+                    [only] => code_at!(span=> #private::apply::<_, #result>(#only, #closure)),
+                    _ => {
+                        code_at!(span=> #private::apply_two::<_, _, #result>(#(#arguments,)* #closure))
+                    }
+                }
+            }
+            Callback::Async { parameters, body, .. } => {
+                self.inline_async(parameters, body, arguments, None, |future| future)
+            }
+        }
+    }
+
+    /// Inlines an async closure and awaits it, inside what `wrap` puts round it. Unlike a call of the
+    /// closure, that lets it capture as an attempt does.
+    pub(super) fn inline_async(
+        &self,
+        parameters: &[Pat],
+        body: &TokenStream,
+        arguments: &[TokenStream],
+        fix_type: Option<TokenStream>,
+        wrap: impl FnOnce(TokenStream) -> TokenStream,
+    ) -> TokenStream {
+        let (captures, body) = self.prepare(body, &mentions(body.clone()), &[]);
+        let body = tail(&body);
+        let span = proc_macro2::Span::mixed_site();
+        let locals: Vec<_> = (0..arguments.len())
+            .map(|index| format_ident!("__argument{index}", span = span))
+            .collect();
+        let future = wrap(code! {
+            async {
+                #fix_type
+                #captures
+                #(let __moved = #locals; let #parameters = __moved;)*
+                #body
+            }
+        });
+        code!({ #(let #locals = #arguments;)* #future.await })
+    }
+}

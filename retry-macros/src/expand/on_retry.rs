@@ -1,0 +1,98 @@
+//! `on_retry`, which may be async, may fail, and must not outlast the `deadline` or `cancel`.
+
+use proc_macro2::TokenStream;
+
+use super::{Expansion, at};
+use crate::options::Callback;
+
+impl Expansion<'_> {
+    /// `round` and then the hook. The outcome crosses an await only if the hook is async.
+    pub(super) fn then_on_retry(&self, round: &TokenStream) -> TokenStream {
+        let Some(hook) = &self.options.on_retry else { return round.clone() };
+        let private = at(hook.span(), &self.private);
+        let call = self.invoke(hook, &self.retry_event(&code!(&mut __outcome)));
+        let (cutoff, after_sync, after_async) =
+            (self.hook_cutoff(), self.after_sync_hook(hook), self.after_async_hook(hook));
+
+        if let Callback::Async { parameters, body, .. } = hook {
+            let event = self.retry_event(&code!(&mut __outcome));
+            let run =
+                self.inline_async(parameters, body, &[event], None, |hook| self.limited(&hook));
+            return code!(#round #cutoff let __raced = #run; #after_async);
+        }
+        if !self.target.is_async || !hook.may_return_future() {
+            let call = self.in_lane(call);
+            return code!(#round let __returned = #call; #after_sync);
+        }
+        let rest = self.limited(&code!(__rest));
+        if self.keeps_outcome() {
+            let start = self.in_lane(code_at!(hook.span()=> #private::Step::rest(#call)));
+            return code!(#round #cutoff let __rest = #start; let __raced = #rest.await; #after_async);
+        }
+        // Only its type tells whether the hook is async. The runtime's `hook.rs` explains this.
+        let now = self.in_lane(code_at!(hook.span()=> #private::hook_now(|| #call)));
+        let later = self.invoke(hook, &self.retry_event(&code!(__outcome)));
+        code_at! {hook.span()=>
+            let mut __held = {
+                #round
+                let (__pace, __returned) = #now;
+                if let ::core::option::Option::Some(__returned) = __returned { #after_sync }
+                __pace.hold(__outcome)
+            };
+            #cutoff
+            let __rest = __held.finish(|__outcome| #later);
+            let __raced = #rest.await;
+            if let ::core::option::Option::Some(mut __outcome) = __held.take() { #after_async }
+        }
+    }
+
+    fn retry_event(&self, outcome: &TokenStream) -> TokenStream {
+        let private = &self.private;
+        code!(#private::retry_event(#outcome, __engine.attempts(), __engine.delay()))
+    }
+
+    /// Declares `__cutoff`. That comes before the hook begins, which may borrow `self` uniquely.
+    fn hook_cutoff(&self) -> TokenStream {
+        let cutoff = self.cutoff(true);
+        code!(let __cutoff = #cutoff;)
+    }
+
+    fn limited(&self, hook: &TokenStream) -> TokenStream {
+        let private = &self.private;
+        match self.lane() {
+            Some(lane) => code!(__cutoff.limit(#private::scoped(#lane, #hook))),
+            None => code!(__cutoff.limit(#hook)),
+        }
+    }
+
+    /// Tells the engine what the hook `__returned`.
+    fn after_sync_hook(&self, hook: &Callback) -> TokenStream {
+        self.tell_hook_ended(&self.pass_error(hook))
+    }
+
+    /// Tells the engine how the race between the hook and its cutoff ended.
+    fn after_async_hook(&self, hook: &Callback) -> TokenStream {
+        let pass_error = self.pass_error(hook);
+        self.tell_hook_ended(&code! {
+            match __raced {
+                ::core::result::Result::Ok(__returned) => #pass_error,
+                ::core::result::Result::Err(__reason) => ::core::result::Result::Err(__reason),
+            }
+        })
+    }
+
+    fn pass_error(&self, hook: &Callback) -> TokenStream {
+        let private = at(hook.span(), &self.private);
+        code_at!(hook.span()=> #private::pass_error!(__returned, __outcome))
+    }
+
+    fn tell_hook_ended(&self, ended: &TokenStream) -> TokenStream {
+        let error = self.error();
+        code! {
+            let __ended = #ended;
+            if !__engine.hook_ended(__ended, #error) {
+                break __outcome;
+            }
+        }
+    }
+}

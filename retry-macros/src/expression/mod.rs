@@ -1,0 +1,177 @@
+//! `retrying!(OPTIONS, CLOSURE)`. The closure is taken apart, and its body written into the loop.
+
+mod owned;
+
+use proc_macro2::{Ident, Span, TokenStream, TokenTree};
+use quote::ToTokens;
+use syn::spanned::Spanned;
+use syn::{Error, Expr, ExprClosure, Result, ReturnType, Stmt};
+
+use crate::errors::Errors;
+use crate::options::{Entry, Options, sole_expression};
+use crate::syntax::rename_self;
+use crate::syntax::tokens::{contains_ident, is_punct};
+use crate::target::{Binding, Origin, Output, OutputSource, Target};
+
+pub(crate) struct Expression {
+    body: TokenStream,
+    span: Span,
+    output: ReturnType,
+    pub(crate) is_async: bool,
+    is_move: bool,
+    /// The variables that a `move` future is sure to own whole. `self` is there as `__self`.
+    owned: Vec<Ident>,
+}
+
+impl Expression {
+    /// Returns the options too, so that their mistakes are reported even if the closure has one.
+    pub(crate) fn read(tokens: TokenStream, errors: &mut Errors) -> (TokenStream, Option<Self>) {
+        let (options, closure) = Entry::split_off_closure(tokens);
+        let expression = errors.keep(parse_closure(closure).and_then(Self::from_closure));
+        match &expression {
+            Some(expression) if expression.renames_self() => {
+                (rename_self(options), Some(expression.renamed()))
+            }
+            _ => (options, expression),
+        }
+    }
+
+    fn from_closure(closure: ExprClosure) -> Result<Self> {
+        if !closure.inputs.is_empty() {
+            let message = "the closure takes no parameters; use variables directly, and for the \
+                           attempt's number add `attempt = n`";
+            return Err(Error::new_spanned(&closure.inputs, message));
+        }
+        let (mut is_async, mut is_move) = (closure.asyncness.is_some(), closure.capture.is_some());
+        let mut body = closure.body.to_token_stream();
+        match sole_expression(&closure.body) {
+            _ if is_async => {}
+            Expr::Async(block) => {
+                (is_async, is_move) = (true, is_move || block.capture.is_some());
+                body = block.block.to_token_stream();
+            }
+            // `|| { let copy = ..; async move { .. } }`: each attempt makes its future and awaits it.
+            Expr::Block(block)
+                if matches!(block.block.stmts.last(), Some(Stmt::Expr(Expr::Async(_), None))) =>
+            {
+                (is_async, body) = (true, code!({ let __future = #body; __future.await }));
+            }
+            _ => refuse_await(&body)?,
+        }
+        let owned =
+            if is_async && is_move { owned::whole_variables(body.clone()) } else { Vec::new() };
+        Ok(Self {
+            body,
+            span: closure.body.span(),
+            output: closure.output,
+            is_async,
+            is_move,
+            owned,
+        })
+    }
+
+    fn renames_self(&self) -> bool {
+        self.owned.iter().any(|name| name == "self")
+    }
+
+    fn renamed(&self) -> Self {
+        Self {
+            body: rename_self(self.body.clone()),
+            output: self.output.clone(),
+            owned: self.owned.clone(),
+            ..*self
+        }
+    }
+
+    pub(crate) fn target(&self, options: &Options) -> Target {
+        let mut bindings = options.once_bindings();
+        let origin =
+            if self.is_async && self.is_move { Origin::Rebindable } else { Origin::Outside };
+        for name in options.clone.iter().chain(&self.owned) {
+            let (name, origin) = match name {
+                name if name == "self" && self.renames_self() => {
+                    (Ident::new("__self", name.span()), origin)
+                }
+                name if name == "self" => (name.clone(), Origin::Outside),
+                name => (name.clone(), origin),
+            };
+            if options.attempt.as_ref() != Some(&name) && bindings.iter().all(|b| b.name != name) {
+                bindings.push(Binding::untyped(name, origin));
+            }
+        }
+        let written = match &self.output {
+            ReturnType::Type(_, ty) => ty.to_token_stream(),
+            ReturnType::Default => code_at!(self.span=> _),
+        };
+        Target {
+            body: self.body.clone(),
+            span: self.span,
+            is_async: self.is_async,
+            output: Output { written, source: OutputSource::Inference },
+            name: code!(::core::concat!(::core::file!(), ":", ::core::line!())),
+            bindings,
+            may_lend: false,
+            generics: Vec::new(),
+            may_be_in_impl: true,
+        }
+    }
+
+    /// The whole expression, round the statements that make the call.
+    pub(crate) fn wrap(&self, call: &TokenStream) -> TokenStream {
+        let rename = self.owned.iter().find(|name| *name == "self").map(|receiver| {
+            let renamed = Ident::new("__self", receiver.span());
+            code!(let #renamed = #receiver;)
+        });
+        match (self.is_async, self.is_move) {
+            (true, true) => code!(async move { #rename #call }),
+            (true, false) => code!(async { #call }),
+            (false, true) => code!((move || { #call })()),
+            (false, false) => code!({ #call }),
+        }
+    }
+}
+
+fn parse_closure(tokens: TokenStream) -> Result<ExprClosure> {
+    const NEEDS_CLOSURE: &str =
+        "`retrying!` ends with the code to retry, as a closure: `|| ..` or `async || ..`";
+    let parser = |input: syn::parse::ParseStream| {
+        if input.is_empty() {
+            return Err(Error::new(Span::call_site(), NEEDS_CLOSURE));
+        }
+        let closure = match input.parse()? {
+            Expr::Group(group) => *group.expr,
+            expr => expr,
+        };
+        let Expr::Closure(closure) = closure else {
+            return Err(Error::new_spanned(closure, NEEDS_CLOSURE));
+        };
+        input.parse::<Option<syn::Token![,]>>()?;
+        let rest: TokenStream = input.parse()?;
+        if !rest.is_empty() {
+            return Err(Error::new_spanned(rest, "the closure comes last; move this before it"));
+        }
+        Ok(closure)
+    };
+    syn::parse::Parser::parse2(parser, tokens)
+}
+
+/// rustc would refuse it too, but with advice about a closure that the user cannot see.
+fn refuse_await(body: &TokenStream) -> Result<()> {
+    fn find(tokens: TokenStream) -> Option<Ident> {
+        let tokens: Vec<_> = tokens.into_iter().collect();
+        tokens.iter().enumerate().find_map(|(index, token)| match token {
+            TokenTree::Group(group) => find(group.stream()),
+            TokenTree::Ident(word) if word == "await" && index > 0 => {
+                is_punct(tokens.get(index - 1), '.').then(|| word.clone())
+            }
+            _ => None,
+        })
+    }
+    match find(body.clone()).filter(|_| !contains_ident(body.clone(), "async")) {
+        Some(word) => Err(Error::new(
+            word.span(),
+            "`.await` needs an async closure; write `retrying!(async || ..).await`",
+        )),
+        None => Ok(()),
+    }
+}

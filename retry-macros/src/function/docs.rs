@@ -1,0 +1,130 @@
+//! Tells readers of a documented function how it retries, in rustdoc and on hover.
+
+use std::ops::RangeInclusive;
+use std::time::Duration;
+
+use retry_runtime::__language::{Control, DurationText, Field, Setting};
+use syn::{Attribute, Expr, ExprLit, Lit, Meta};
+
+use crate::options::{Options, ungroup};
+
+const WAITS_SHOWN: usize = 5;
+/// A longer run is not worth walking at every expansion.
+const WAITS_COUNTED: usize = 10_000;
+
+pub(super) fn append(attributes: &mut Vec<Attribute>, inner: &[Attribute], options: &Options) {
+    // A function with no docs gets none, so that `missing_docs` still fires. Text that a macro fills
+    // in, or that follows ours, could turn our paragraph into code, or we could do that to it.
+    let Some(docs) = attributes.iter().filter_map(doc).collect::<Option<Vec<_>>>() else { return };
+    let lines = || docs.iter().flat_map(|doc| doc.lines()).filter(|line| !line.trim().is_empty());
+    let has_inner_docs = inner.iter().any(|attribute| doc(attribute).is_some());
+    if docs.is_empty() || has_inner_docs || ends_in_code(lines()) || !can_describe(options) {
+        return;
+    }
+    // rustdoc strips the least indentation of all lines. Less here would turn the user's into code.
+    let indent_of = |line: &str| line.len() - line.trim_start_matches([' ', '\t']).len();
+    let indent = " ".repeat(lines().map(indent_of).min().unwrap_or(0));
+    let paragraph = format!("\n\n{indent}# Retries\n\n{indent}{}", paragraph(options));
+    attributes.push(syn::parse_quote!(#[doc = #paragraph]));
+}
+
+/// For a doc attribute, its text, or `None` if a macro fills that in.
+fn doc(attribute: &Attribute) -> Option<Option<String>> {
+    match &attribute.meta {
+        Meta::NameValue(doc) if doc.path.is_ident("doc") => Some(match ungroup(&doc.value) {
+            Expr::Lit(ExprLit { lit: Lit::Str(text), .. }) => Some(text.value()),
+            _ => None,
+        }),
+        _ => None,
+    }
+}
+
+/// Whether a code fence is still open after `lines`.
+fn ends_in_code<'a>(lines: impl Iterator<Item = &'a str>) -> bool {
+    let mut open: Option<&str> = None;
+    for line in lines.map(|line| line.trim_start_matches([' ', '\t', '*']).trim_end()) {
+        let Some(mark) = line.chars().next().filter(|mark| ['`', '~'].contains(mark)) else {
+            continue;
+        };
+        let (fence, after) = line.split_at(line.len() - line.trim_start_matches(mark).len());
+        open = match open {
+            Some(opening) if fence.starts_with(opening) && after.is_empty() => None,
+            None if fence.len() >= 3 && !after.contains('`') => Some(fence),
+            unchanged => unchanged,
+        };
+    }
+    open.is_some()
+}
+
+/// Whether the waits and their number follow from the attribute alone.
+fn can_describe(options: &Options) -> bool {
+    let changes_waits = [
+        Control::Policy,
+        Control::Case,
+        Control::ResetAfter,
+        Control::Progress,
+        Control::TotalRetries,
+    ];
+    changes_waits.into_iter().all(|control| options.written(control).is_none())
+        && options.schedule.expressions().next().is_none()
+        && options.limits.iter().all(|(field, given)| given.is_literal() || *field == Field::Seed)
+}
+
+fn paragraph(options: &Options) -> String {
+    let waits: Vec<_> = options.draft.policy().waits().take(WAITS_COUNTED).collect();
+    if waits.is_empty() {
+        return "Makes 1 attempt and does not retry.".to_owned();
+    }
+    let is_counted = waits.len() < WAITS_COUNTED;
+    let limit = |field| options.draft.get(field);
+    let time_limit = |field| match limit(field) {
+        Some(Setting::Duration(limit)) => Some(limit),
+        _ => None,
+    };
+    let (deadline, max_elapsed) = (time_limit(Field::Deadline), time_limit(Field::MaxElapsed));
+
+    let attempts = match (limit(Field::MaxAttempts), limit(Field::MaxRetries)) {
+        _ if is_counted => format!("Makes up to {} attempts", waits.len() + 1),
+        (Some(Setting::Count(count)), _) => format!("Makes up to {count} attempts"),
+        (_, Some(Setting::Count(count))) => {
+            format!("Makes up to {} attempts", u64::from(count) + 1)
+        }
+        _ => "Makes any number of attempts".to_owned(),
+    };
+    let mut shown: Vec<_> = waits.iter().take(WAITS_SHOWN).map(range).collect();
+    let last = if waits.len() > WAITS_SHOWN { Some("so on".to_owned()) } else { shown.pop() };
+    let list = [shown.join(", "), last.unwrap_or_default()].join(if shown.is_empty() {
+        ""
+    } else {
+        " and "
+    });
+    let mut sentences = vec![format!("{attempts}, waiting {list} between them.")];
+
+    let highs = waits.iter().map(|wait| *wait.end());
+    if is_counted {
+        let sum = highs.clone().fold(Duration::ZERO, Duration::saturating_add);
+        // The wait that reaches `max_elapsed` is still waited in full.
+        let overshoot =
+            max_elapsed.zip(highs.max()).map(|(total, longest)| total.saturating_add(longest));
+        let longest = [overshoot, deadline].into_iter().flatten().fold(sum, Duration::min);
+        sentences.push(format!("The waits add up to at most {}.", DurationText(longest)));
+    } else if let Some(total) = max_elapsed {
+        sentences.push(format!("Stops once the waits add up to {}.", DurationText(total)));
+    }
+    sentences
+        .extend(deadline.map(|limit| {
+            format!("No wait ends later than {} into the call.", DurationText(limit))
+        }));
+    sentences.extend(
+        options
+            .retry_after
+            .as_ref()
+            .map(|_| "A hint in the outcome can lengthen a wait.".to_owned()),
+    );
+    sentences.join(" ")
+}
+
+fn range(wait: &RangeInclusive<Duration>) -> String {
+    let (low, high) = (DurationText(*wait.start()), DurationText(*wait.end()));
+    if wait.start() == wait.end() { low.to_string() } else { format!("{low} to {high}") }
+}

@@ -1,0 +1,128 @@
+//! Finds the async blocks that a plain function returns: after `return`, or as its last expression,
+//! also in the branches of an `if` or a `match`.
+
+use proc_macro2::{Delimiter, Spacing, TokenTree};
+
+use crate::syntax::tokens::{back, inside, is_group, is_ident, is_punct, nested_item_len, ungroup};
+
+/// Methods that turn a future into another with the same output.
+const FUTURE_ADAPTERS: [&str; 6] =
+    ["boxed", "boxed_local", "fuse", "instrument", "in_current_span", "with_current_subscriber"];
+
+/// The way to a group: its index in the group round it, for each level, outermost first.
+pub(super) type Path = Vec<usize>;
+
+/// `is_tail` says that the value of `tokens` is what the function returns.
+pub(super) fn returned_blocks(tokens: &[TokenTree], is_tail: bool) -> Vec<Path> {
+    let mut found = Vec::new();
+    let mut index = 0;
+    while let Some(token) = tokens.get(index) {
+        if let TokenTree::Group(group) = ungroup(token.clone()) {
+            let place = Place { tokens, index, is_tail };
+            let within = match group.delimiter() {
+                _ if place.is_in_closure() => Vec::new(),
+                Delimiter::Brace if is_async(tokens, index) => {
+                    Vec::from_iter(place.is_returned_value().then(Path::new))
+                }
+                Delimiter::Parenthesis
+                    if is_wrapper(tokens, index) && place.is_returned_value() =>
+                {
+                    returned_blocks(&inside(&group), true)
+                }
+                Delimiter::Brace | Delimiter::None => {
+                    returned_blocks(&inside(&group), place.is_returned_branch())
+                }
+                _ => Vec::new(),
+            };
+            found.extend(within.into_iter().map(|rest| [vec![index], rest].concat()));
+        }
+        index += nested_item_len(&tokens[index..]).max(1);
+    }
+    found
+}
+
+/// A group among its siblings.
+struct Place<'a> {
+    tokens: &'a [TokenTree],
+    index: usize,
+    is_tail: bool,
+}
+
+impl Place<'_> {
+    /// The tokens before the group, back to the start of its statement or match arm.
+    fn lead(&self) -> &[TokenTree] {
+        let before = &self.tokens[..self.index];
+        let is_start = |&index: &usize| {
+            is_punct(before.get(index), ';')
+                || (is_punct(before.get(index), '>') && is_punct(back(before, index, 1), '='))
+        };
+        &before[(0..before.len()).rfind(is_start).map_or(0, |start| start + 1)..]
+    }
+
+    /// A `|` opens a closure where it has no left operand.
+    fn is_in_closure(&self) -> bool {
+        let lead = self.lead();
+        (0..lead.len()).filter(|&index| is_punct(lead.get(index), '|')).any(|index| {
+            let before = back(lead, index, 1);
+            before.is_none()
+                || is_punct(before, '=')
+                || ["move", "async", "return"].iter().any(|word| is_ident(before, word))
+        })
+    }
+
+    fn is_in_returned_expression(&self) -> bool {
+        let is_last = !self.tokens[self.index..].iter().any(|token| is_punct(Some(token), ';'));
+        (self.is_tail && is_last) || self.lead().iter().any(|token| is_ident(Some(token), "return"))
+    }
+
+    fn is_returned_value(&self) -> bool {
+        let mut after = &self.tokens[self.index + 1..];
+        while is_punct(after.first(), '.')
+            && FUTURE_ADAPTERS.iter().any(|name| is_ident(after.get(1), name))
+        {
+            after = after.get(3..).unwrap_or_default();
+        }
+        let next = after.first();
+        let is_whole =
+            next.is_none() || is_punct(next, ';') || is_punct(next, ',') || is_ident(next, "as");
+        is_whole && self.is_in_returned_expression() && !self.is_field()
+    }
+
+    /// Whether the group's own last expression is returned. A macro may do anything with it.
+    fn is_returned_branch(&self) -> bool {
+        self.is_in_returned_expression()
+            && !is_punct(back(self.tokens, self.index, 1), '!')
+            && !is_punct(self.tokens.get(self.index + 1), '.')
+    }
+
+    /// As in `Task { work: async { .. } }`.
+    fn is_field(&self) -> bool {
+        matches!(self.tokens, [TokenTree::Ident(_), TokenTree::Punct(colon), ..]
+            if colon.as_char() == ':' && colon.spacing() == Spacing::Alone)
+    }
+}
+
+fn is_async(tokens: &[TokenTree], index: usize) -> bool {
+    is_ident(back(tokens, index, 1), "async") || is_async_move(tokens, index)
+}
+
+pub(super) fn is_async_move(tokens: &[TokenTree], index: usize) -> bool {
+    is_ident(back(tokens, index, 2), "async") && is_ident(back(tokens, index, 1), "move")
+}
+
+/// Whether the group at `index` passes a future on. `block_on(..)` and `Ok(..)` do not.
+fn is_wrapper(tokens: &[TokenTree], index: usize) -> bool {
+    let is_call_of = |(owner, function)| {
+        is_ident(back(tokens, index, 4), owner) && is_ident(back(tokens, index, 1), function)
+    };
+    let wrappers = [
+        ("Box", "pin"),
+        ("Box", "new"),
+        ("Box", "into_pin"),
+        ("Pin", "from"),
+        ("FutureExt", "boxed"),
+        ("Either", "Left"),
+        ("Either", "Right"),
+    ];
+    is_group(tokens.get(index), Delimiter::Parenthesis) && wrappers.into_iter().any(is_call_of)
+}

@@ -1,0 +1,69 @@
+//! `once(key = EXPR, ..)`
+
+use proc_macro2::{Ident, TokenStream};
+use quote::ToTokens;
+use syn::parse::{Parse, ParseStream};
+use syn::{Error, Expr, Result, Token, Type};
+
+use super::entry::Entry;
+use crate::target::{Binding, Origin};
+
+/// `[mut] name [: Type] = value`
+pub(crate) struct Once {
+    mutability: Option<Token![mut]>,
+    pub(crate) name: Ident,
+    ty: Option<Type>,
+    value: Expr,
+}
+
+impl Once {
+    pub(super) fn read_all(entry: &Entry) -> Result<Vec<Self>> {
+        const EXAMPLE: &str = "key = new_key()";
+        let list = entry.parenthesized(EXAMPLE)?;
+        let all = syn::parse::Parser::parse2(
+            |input: ParseStream| input.parse_terminated(Self::parse, Token![,]),
+            list,
+        )?;
+        if all.is_empty() {
+            let message = format!("`once` needs a variable and its value, as in `once({EXAMPLE})`");
+            return Err(Error::new_spanned(entry.tokens(), message));
+        }
+        let all: Vec<_> = all.into_iter().collect();
+        for (index, Self { name, .. }) in all.iter().enumerate() {
+            if all[..index].iter().any(|earlier| earlier.name == *name) {
+                return Err(Error::new(name.span(), format!("`{name}` is listed twice; keep one")));
+            }
+        }
+        Ok(all)
+    }
+
+    pub(crate) fn binding(&self) -> Binding {
+        let is_mut = self.mutability.is_some();
+        let origin = if is_mut { Origin::Pattern } else { Origin::Rebindable };
+        Binding { is_mut, ..Binding::untyped(self.name.clone(), origin) }
+    }
+}
+
+impl Parse for Once {
+    fn parse(input: ParseStream) -> Result<Self> {
+        let start = input.span();
+        let misshapen = |_| {
+            Error::new(start, "expected a variable and its value, as in `once(key = new_key())`")
+        };
+        let (mutability, name) = (input.parse()?, input.parse().map_err(misshapen)?);
+        if input.peek(Token![::]) {
+            return Err(misshapen(input.error("")));
+        }
+        let ty = input.parse::<Option<Token![:]>>()?.map(|_| input.parse()).transpose()?;
+        input.parse::<Token![=]>().map_err(misshapen)?;
+        Ok(Self { mutability, name, ty, value: input.parse()? })
+    }
+}
+
+impl ToTokens for Once {
+    fn to_tokens(&self, tokens: &mut TokenStream) {
+        let Self { mutability, name, ty, value } = self;
+        let ty = ty.iter();
+        tokens.extend(code!(let #mutability #name #(: #ty)* = #value;));
+    }
+}

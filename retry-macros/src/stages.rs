@@ -1,0 +1,82 @@
+//! Takes each form through the stages.
+
+use proc_macro2::TokenStream;
+
+use crate::block::Block;
+use crate::errors::Errors;
+use crate::expression::Expression;
+use crate::function::Function;
+use crate::options::{Defaults, Entry, Options};
+use crate::{check, expand, fallback};
+
+pub(crate) fn attribute(tokens: TokenStream, item: TokenStream) -> TokenStream {
+    if let Some(block) = Block::read(item.clone()) {
+        return block.hand_down(&tokens);
+    }
+    let mut errors = Errors::default();
+    let Some(mut function) = errors.keep(Function::read(item.clone())) else {
+        let (own, defaults) = Defaults::split(tokens);
+        if !defaults.is_refused {
+            Options::read(own.iter().chain(&defaults.inherited), &mut errors);
+        }
+        return fallback::item(&errors, item);
+    };
+    if function.is_cache_wrapper() {
+        return item;
+    }
+    let (own, defaults) = Defaults::split(function.adopt(tokens));
+    let options = read_and_check(&function, &own, &defaults.inherited, &mut errors);
+    if defaults.is_refused {
+        return fallback::function(&Errors::default(), function, &options);
+    }
+    if !errors.is_empty() {
+        if !defaults.inherited.is_empty() {
+            let mut own_errors = Errors::default();
+            read_and_check(&function, &own, &[], &mut own_errors);
+            errors.blame_block_unless_in(&own_errors, &function.signature.ident);
+        }
+        return fallback::function(&errors, function, &options);
+    }
+
+    function.document(&options);
+    let returns_future = function.returns_future();
+    loop {
+        let needs_mut = expand::needs_mut(&function.body().stream(), function.is_async(), &options);
+        let target = function.target(&options, &needs_mut);
+        let expand::Call { setup, retries } = expand::call(&target, &options);
+        let (outside, inside) = if returns_future {
+            (setup, retries)
+        } else {
+            (TokenStream::new(), code!(#setup #retries))
+        };
+        if !function.replace_site(inside) {
+            return function.rebuild(&outside);
+        }
+    }
+}
+
+fn read_and_check(
+    function: &Function,
+    own: &[Entry],
+    inherited: &[Entry],
+    errors: &mut Errors,
+) -> Options {
+    let options = Options::read(own.iter().chain(inherited), errors);
+    check::function(function, &options, errors);
+    for entry in inherited {
+        check::inherited(function, &options, entry, errors);
+    }
+    options
+}
+
+pub(crate) fn expression(tokens: TokenStream) -> TokenStream {
+    let mut errors = Errors::default();
+    let (tokens, expression) = Expression::read(tokens, &mut errors);
+    let options = Options::read(&Entry::split(tokens), &mut errors);
+    expression.iter().for_each(|expression| check::expression(expression, &options, &mut errors));
+    let Some(expression) = expression.filter(|_| errors.is_empty()) else {
+        return fallback::expression(&errors);
+    };
+    let expand::Call { setup, retries } = expand::call(&expression.target(&options), &options);
+    expression.wrap(&code!(#setup #retries))
+}

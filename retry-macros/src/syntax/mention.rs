@@ -1,0 +1,136 @@
+//! Which variables a block of tokens uses.
+//!
+//! Tokens cannot say for sure. A use that is missed can only cost a `Send` bound or a reborrow, and
+//! one too many only an unused-variable warning, so neither changes what the code does.
+
+use proc_macro2::{Delimiter, Ident, TokenStream, TokenTree};
+
+use super::tokens::{back, is_group, is_ident, is_punct, nested_item_len};
+
+#[derive(Default)]
+pub(crate) struct Mention {
+    name: String,
+    /// It is used other than through `&` or a method that looks as if it borrows.
+    pub(crate) may_move: bool,
+    /// It stands alone, as in `f(x)`, rather than as the start of `x.field`.
+    pub(crate) is_whole: bool,
+    pub(crate) is_assigned: bool,
+    pub(crate) is_in_format_string: bool,
+    /// No use was seen.
+    pub(crate) is_assumed: bool,
+}
+
+impl Mention {
+    pub(crate) fn assumed(variable: &Ident) -> Self {
+        let name = variable.to_string().trim_start_matches("r#").to_owned();
+        Self { name, is_assumed: true, ..Self::default() }
+    }
+
+    pub(crate) fn name(&self) -> &str {
+        &self.name
+    }
+
+    pub(crate) fn is_of(&self, variable: &Ident) -> bool {
+        variable.to_string().trim_start_matches("r#") == self.name
+    }
+}
+
+/// Each name once, in order of first use.
+pub(crate) fn mentions(tokens: TokenStream) -> Vec<Mention> {
+    let mut scan = Scan::default();
+    scan.block(tokens);
+    scan.found
+}
+
+#[derive(Default)]
+struct Scan {
+    found: Vec<Mention>,
+    /// The names that a `let` in scope has taken over.
+    shadowed: Vec<String>,
+}
+
+impl Scan {
+    fn block(&mut self, tokens: TokenStream) {
+        let tokens: Vec<_> = tokens.into_iter().collect();
+        let outer_scope = self.shadowed.len();
+        let mut declared = None;
+        let mut index = 0;
+        while let Some(token) = tokens.get(index) {
+            match token {
+                TokenTree::Group(group) => self.block(group.stream()),
+                TokenTree::Literal(literal) => self.format_string(&literal.to_string()),
+                TokenTree::Punct(punct) if punct.as_char() == ';' => {
+                    self.shadowed.extend(declared.take())
+                }
+                TokenTree::Punct(_) => {}
+                TokenTree::Ident(ident) if is_declared(&tokens, index) => {
+                    declared = Some(ident.to_string())
+                }
+                TokenTree::Ident(ident) if is_variable(&tokens, index) => {
+                    self.variable(ident, &tokens, index)
+                }
+                TokenTree::Ident(_) => {}
+            }
+            index += nested_item_len(&tokens[index..]).max(1);
+        }
+        self.shadowed.truncate(outer_scope);
+    }
+
+    fn variable(&mut self, name: &Ident, tokens: &[TokenTree], index: usize) {
+        let Some(mention) = self.note(name.to_string().trim_start_matches("r#")) else { return };
+        let ahead = |distance: usize| tokens.get(index + distance);
+        let is_borrowed =
+            is_punct(back(tokens, index, 1), '&') || is_ident(back(tokens, index, 1), "mut");
+        let is_dereferenced = is_punct(back(tokens, index, 1), '*');
+        let is_projected = is_punct(ahead(1), '.') || is_group(ahead(1), Delimiter::Bracket);
+        let is_conversion = matches!(ahead(2), Some(TokenTree::Ident(method)) if is_projected && method.to_string().starts_with("into"));
+        let is_receiver =
+            is_projected && is_group(ahead(3), Delimiter::Parenthesis) && !is_conversion;
+        mention.may_move |= !is_borrowed && !is_receiver;
+        mention.is_whole |= !is_borrowed && !is_dereferenced && !is_projected;
+        mention.is_assigned |=
+            is_punct(ahead(1), '=') && !is_punct(ahead(2), '=') && !is_dereferenced;
+    }
+
+    /// `"{name}"` and `"{:width$}"` capture variables too.
+    fn format_string(&mut self, literal: &str) {
+        for placeholder in literal.split('{').skip(1) {
+            let (placeholder, _) = placeholder.split_once('}').unwrap_or_default();
+            for name in placeholder.split(|c: char| !c.is_alphanumeric() && c != '_') {
+                if let Some(mention) = self.note(name) {
+                    mention.is_in_format_string = true;
+                }
+            }
+        }
+    }
+
+    fn note(&mut self, name: &str) -> Option<&mut Mention> {
+        if self.shadowed.iter().any(|shadowed| shadowed == name) {
+            return None;
+        }
+        if !self.found.iter().any(|mention| mention.name == name) {
+            self.found.push(Mention { name: name.to_owned(), ..Mention::default() });
+        }
+        self.found.iter_mut().find(|mention| mention.name == name)
+    }
+}
+
+/// `let name` or `let mut name`.
+fn is_declared(tokens: &[TokenTree], index: usize) -> bool {
+    let keyword = if is_ident(back(tokens, index, 1), "mut") { 2 } else { 1 };
+    let next = tokens.get(index + 1);
+    is_ident(back(tokens, index, keyword), "let")
+        && ['=', ':', ';'].into_iter().any(|end| is_punct(next, end))
+}
+
+/// Not a field, a named argument, a label, a macro or a part of a path.
+fn is_variable(tokens: &[TokenTree], index: usize) -> bool {
+    let behind = |distance, expected| is_punct(back(tokens, index, distance), expected);
+    let is_member = behind(1, '.') && !behind(2, '.');
+    let is_macro = is_punct(tokens.get(index + 1), '!') && !is_punct(tokens.get(index + 2), '=');
+    // `name: ..` is a field, and `, name = ..` is a macro's named argument.
+    let is_named = is_punct(tokens.get(index + 1), '=')
+        && !['=', '>'].into_iter().any(|next| is_punct(tokens.get(index + 2), next));
+    let is_key = is_punct(tokens.get(index + 1), ':') || (behind(1, ',') && is_named);
+    !(is_member || is_macro || is_key || behind(1, '\'') || (behind(1, ':') && behind(2, ':')))
+}

@@ -1,0 +1,67 @@
+//! Questions about raw tokens.
+
+use proc_macro2::{Delimiter, Group, TokenStream, TokenTree};
+
+pub(crate) fn is_ident(token: Option<&TokenTree>, expected: &str) -> bool {
+    matches!(token, Some(TokenTree::Ident(ident)) if ident == expected)
+}
+
+pub(crate) fn is_punct(token: Option<&TokenTree>, expected: char) -> bool {
+    matches!(token, Some(TokenTree::Punct(punct)) if punct.as_char() == expected)
+}
+
+pub(crate) fn is_group(token: Option<&TokenTree>, expected: Delimiter) -> bool {
+    matches!(token, Some(TokenTree::Group(group)) if group.delimiter() == expected)
+}
+
+/// The token `distance` places before `index`.
+pub(crate) fn back(tokens: &[TokenTree], index: usize, distance: usize) -> Option<&TokenTree> {
+    tokens.get(index.checked_sub(distance)?)
+}
+
+pub(crate) fn inside(group: &Group) -> Vec<TokenTree> {
+    group.stream().into_iter().collect()
+}
+
+/// Whether `name` stands anywhere in `tokens`, at any depth.
+pub(crate) fn contains_ident(tokens: impl IntoIterator<Item = TokenTree>, name: &str) -> bool {
+    tokens.into_iter().any(|token| match token {
+        TokenTree::Group(group) => contains_ident(group.stream(), name),
+        token => is_ident(Some(&token), name),
+    })
+}
+
+/// Looks through the invisible group that `macro_rules!` puts round a `$body`.
+pub(crate) fn ungroup(token: TokenTree) -> TokenTree {
+    match &token {
+        TokenTree::Group(group) if group.delimiter() == Delimiter::None => {
+            <[_; 1]>::try_from(inside(group)).map_or(token, |[only]| ungroup(only))
+        }
+        _ => token,
+    }
+}
+
+/// `group`'s brackets and span round other tokens.
+pub(crate) fn regroup(group: &Group, tokens: TokenStream) -> Group {
+    let mut new = Group::new(group.delimiter(), tokens);
+    new.set_span(group.span());
+    new
+}
+
+/// How many tokens at the start belong to an item or an attribute, which sees no local variable.
+pub(crate) fn nested_item_len(tokens: &[TokenTree]) -> usize {
+    let through = |is_end: fn(Option<&TokenTree>) -> bool| {
+        tokens.iter().position(|token| is_end(Some(token))).map_or(0, |end| end + 1)
+    };
+    match tokens {
+        [TokenTree::Ident(keyword), TokenTree::Ident(_), ..] if keyword == "fn" => {
+            through(|token| is_group(token, Delimiter::Brace) || is_punct(token, ';'))
+        }
+        [TokenTree::Ident(keyword), ..] if keyword == "use" => {
+            through(|token| is_punct(token, ';'))
+        }
+        [TokenTree::Ident(keyword), TokenTree::Group(_), ..] if keyword == "pub" => 2,
+        [TokenTree::Punct(pound), TokenTree::Group(_), ..] if pound.as_char() == '#' => 2,
+        _ => 0,
+    }
+}

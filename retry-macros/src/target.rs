@@ -1,0 +1,92 @@
+//! What is retried. A function and an expression both come down to this, and the later stages know
+//! nothing else about them.
+
+use proc_macro2::{Ident, Span, TokenStream};
+use syn::Attribute;
+
+pub(crate) struct Target {
+    /// One attempt, as a block or an expression.
+    pub(crate) body: TokenStream,
+    /// Where an error about the attempt as a whole belongs.
+    pub(crate) span: Span,
+    pub(crate) is_async: bool,
+    pub(crate) output: Output,
+    /// The default name in logs and metrics.
+    pub(crate) name: TokenStream,
+    /// The variables that the body may use, as far as they are known.
+    pub(crate) bindings: Vec<Binding>,
+    /// The body may return a borrow of a `&mut` that it captures.
+    pub(crate) may_lend: bool,
+    /// The type and const parameters that are known to be in scope.
+    pub(crate) generics: Vec<Ident>,
+    /// There may be an `impl` round it, with parameters that cannot be seen from here.
+    pub(crate) may_be_in_impl: bool,
+}
+
+/// The type that one attempt returns.
+pub(crate) struct Output {
+    /// The type as far as it can be written in a body, with `_` for the rest.
+    pub(crate) written: TokenStream,
+    pub(crate) source: OutputSource,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum OutputSource {
+    Signature,
+    /// It hides behind an alias of a future, such as `BoxFuture`, so only rustc can find it.
+    FutureAlias,
+    /// A closure's, which rustc infers from the body or from the code after it.
+    Inference,
+}
+
+#[derive(Clone)]
+pub(crate) struct Binding {
+    pub(crate) name: Ident,
+    pub(crate) ref_kind: RefKind,
+    pub(crate) origin: Origin,
+    /// The user wrote `mut`.
+    pub(crate) is_mut: bool,
+    /// A statement before the body may have moved it, or a part of it.
+    pub(crate) may_be_moved: bool,
+    /// Its `#[cfg]`s, which whatever names it must repeat.
+    pub(crate) conditions: Vec<Attribute>,
+}
+
+/// Where a variable is declared, which decides how we can make it mutable.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Origin {
+    /// In a pattern that has `mut`, or to which we can add it.
+    Pattern,
+    /// In a pattern that we cannot change, but the call owns it: we can write `let mut x = x;`.
+    Rebindable,
+    /// In the function round a `retrying!`, which goes on using it. We leave it alone.
+    Outside,
+}
+
+/// How a variable holds its value, as far as its written type tells.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum RefKind {
+    /// `&T`
+    Shared,
+    /// `&mut T`
+    Unique,
+    /// `Pin<&mut T>`
+    Pinned,
+    /// `Option<&mut T>`
+    Optional,
+    Owned,
+}
+
+impl Binding {
+    /// A variable whose type is not known.
+    pub(crate) fn untyped(name: Ident, origin: Origin) -> Self {
+        Self {
+            name,
+            ref_kind: RefKind::Owned,
+            origin,
+            is_mut: false,
+            may_be_moved: false,
+            conditions: Vec::new(),
+        }
+    }
+}

@@ -1,0 +1,227 @@
+use core::time::Duration;
+
+use super::budget::Budget;
+use super::case::Cases;
+use super::failure::Failure;
+use super::health::Health;
+use super::history::{History, Lazy};
+use super::rules::{self, Parts};
+use super::timing::{Timed, Timing, Untimed};
+use super::total::{self, Total};
+use super::waits::Waits;
+use crate::platform::{Clock, HasClock, HasStd, Lane, Platform};
+use crate::policy::limits::Deadline;
+use crate::reason::Reason;
+use crate::report::describe::Description;
+use crate::report::{Details, Event};
+use crate::scope::Scope;
+
+/// All that one call remembers.
+///
+/// `W` gives the waits, `T` holds the deadline and `C` the `case`s. The last two take no room unless
+/// they are used, and the history is made at the first failure, so a success pays for none of them.
+#[derive(Debug)]
+pub struct Engine<W, T = Untimed, C = ()> {
+    history: Lazy<History>,
+    timing: T,
+    waits: W,
+    cases: C,
+}
+
+impl<W: Waits> Engine<W> {
+    /// For waits that come with no deadline.
+    #[inline]
+    pub fn new(waits: W) -> Self {
+        Self { history: Lazy::new(), timing: Untimed, waits, cases: () }
+    }
+}
+
+impl<W: Waits> Engine<W, Timed> {
+    /// Takes over the policy's deadline, if it has one. It runs from now.
+    #[inline]
+    pub fn timed(mut waits: W, clock: Clock) -> Self {
+        let timing = waits.take_deadline().map(|limit| Deadline::start(limit, clock));
+        Self { history: Lazy::new(), timing, waits, cases: () }
+    }
+
+    /// Like `timed`, with a written `deadline`. The earlier of that and the policy's holds.
+    #[inline]
+    pub fn with_deadline(mut waits: W, limit: Duration, clock: Clock) -> Self
+    where
+        for<'a> Platform<'a>: HasClock,
+    {
+        let limit = waits.take_deadline().map_or(limit, |own| own.min(limit));
+        Self { history: Lazy::new(), timing: Some(Deadline::start(limit, clock)), waits, cases: () }
+    }
+}
+
+impl<W: Waits, T: Timing> Engine<W, T> {
+    /// For a driver that does not run the call in its [`lane`](Self::lane).
+    pub(crate) fn driven_by_hand(mut waits: W, keep: impl FnOnce(Option<Deadline>) -> T) -> Self {
+        let timing = keep(waits.take_deadline().map(Deadline::start_without_lane));
+        Self { history: Lazy::new(), timing, waits, cases: () }
+    }
+
+    /// Adds the `case`s.
+    #[inline]
+    pub fn with_cases<C: Cases>(self, cases: C) -> Engine<W, T, C> {
+        Engine { history: self.history, timing: self.timing, waits: self.waits, cases }
+    }
+}
+
+/// The events of a call.
+impl<W: Waits, T: Timing, C: Cases> Engine<W, T, C> {
+    /// An attempt succeeded, which ends the call.
+    #[inline]
+    pub fn succeeded(&mut self, budget: Option<&Budget>) {
+        self.succeeded_with(budget, Details::NONE);
+    }
+
+    #[inline]
+    pub(crate) fn succeeded_with(&mut self, budget: Option<&Budget>, details: Details<'_>) {
+        if let Some(budget) = budget {
+            budget.record_success();
+        }
+        if let Some(history) = self.history.get_mut() {
+            history.succeed(details);
+        }
+    }
+
+    /// An attempt failed. Returns whether another follows, after [`delay`](Self::delay).
+    #[cold]
+    pub fn failed(&mut self, failure: &Failure<'_>) -> bool {
+        let history = self.history.get_or_start();
+        let parts = Parts {
+            progress: &mut history.progress,
+            source: self.waits.source(),
+            case: failure.case.and_then(|index| self.cases.get(index)),
+            deadline: self.timing.deadline_mut(),
+        };
+        let next = rules::decide(parts, failure);
+        history.fail(failure, next)
+    }
+
+    /// The attempt that failed had been healthy. Starts the schedules and counts afresh, from the
+    /// policy as it is now. The deadline and the attempt's number go on.
+    pub fn begin_streak(&mut self, mut waits: W, cases: C) {
+        waits.take_deadline();
+        (self.waits, self.cases) = (waits, cases);
+        self.history.get_or_start().progress = History::default().progress;
+    }
+
+    /// `on_retry` has ended, or was cut off. Returns whether the retry still follows.
+    #[cold]
+    pub fn hook_ended(&mut self, ended: Result<(), Reason>, error: Description<'_>) -> bool {
+        let is_too_late = self.time_left().is_some_and(|left| self.delay() >= left);
+        let Some(reason) = ended.err().or(is_too_late.then_some(Reason::Deadline)) else {
+            return true;
+        };
+        self.give_up(reason, error);
+        false
+    }
+
+    /// The `cancel` token ended the wait, and with it the call.
+    #[cold]
+    pub fn cancelled(&mut self, error: Description<'_>) {
+        self.give_up(Reason::Cancelled, error);
+    }
+
+    /// An attempt succeeded, and a test wants the first success lost. Returns whether this was it.
+    #[cfg(feature = "test-util")]
+    pub fn lose_success(&mut self) -> bool {
+        self.history.get_or_start().lose_success()
+    }
+
+    fn give_up(&mut self, reason: Reason, error: Description<'_>) {
+        let details = Details { error, ..Details::NONE };
+        self.history.get_or_start().record(Event::GiveUp(reason), details);
+    }
+}
+
+/// What a driver can ask.
+impl<W, T: Timing, C> Engine<W, T, C> {
+    /// The number of the attempt that runs next, from 1.
+    #[inline]
+    pub fn next_attempt(&self) -> u32 {
+        self.attempts().saturating_add(1)
+    }
+
+    /// How many attempts have ended, not counting a success that ended the call.
+    #[inline]
+    pub fn attempts(&self) -> u32 {
+        self.history.get().map_or(0, |history| history.attempts)
+    }
+
+    /// The wait before the next attempt, or why there is none.
+    #[inline]
+    pub(crate) fn next(&self) -> Result<Duration, Reason> {
+        self.history.get().map_or(Err(Reason::Succeeded), |history| history.next)
+    }
+
+    /// The wait before the next attempt.
+    #[cold]
+    pub fn delay(&self) -> Duration {
+        self.next().unwrap_or_default()
+    }
+
+    /// How many attempts a call that has ended made, and why it made no more.
+    #[inline]
+    pub fn end(&self) -> (u32, Reason) {
+        match self.next() {
+            Err(Reason::Succeeded) | Ok(_) => (self.next_attempt(), Reason::Succeeded),
+            Err(reason) => (self.attempts(), reason),
+        }
+    }
+
+    /// The time until the call's own deadline, or that of an enclosing `total_retries`.
+    pub fn time_left(&self) -> Option<Duration> {
+        rules::time_left(self.timing.deadline())
+    }
+
+    /// The call's own deadline.
+    #[inline]
+    pub(crate) fn deadline(&self) -> Option<&Deadline> {
+        self.timing.deadline()
+    }
+
+    /// The call's share of virtual time. Its attempts, hooks and waits run in this scope.
+    #[inline]
+    pub fn lane(&self) -> Lane {
+        self.deadline().map_or(Lane::NONE, Deadline::lane)
+    }
+
+    /// Starts to time an attempt, for `reset_after`.
+    pub fn time_attempt(&self, reset_after: Duration, clock: Clock) -> Health
+    where
+        for<'a> Platform<'a>: HasClock,
+    {
+        let _entered = self.lane().enter();
+        Health::start(reset_after, clock)
+    }
+
+    /// The retries that this call shares with the calls inside its attempts.
+    pub fn total_retries(&self, retries: u32) -> Total
+    where
+        for<'a> Platform<'a>: HasStd,
+    {
+        total::new(retries, self.deadline())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::FixedBackOff;
+    use crate::engine::Verdict;
+
+    #[test]
+    fn the_largest_count_is_reached() {
+        let mut engine = Engine::new(FixedBackOff::new(Duration::ZERO).into_policy());
+        let history = engine.history.get_or_start();
+        (history.attempts, history.progress.tally.retries) = (u32::MAX - 1, u32::MAX - 1);
+        let mut failure = Failure::new("", "", Verdict::Failed, Description::NONE);
+        failure.max_retries(u32::MAX);
+        assert_eq!([engine.failed(&failure), engine.failed(&failure)], [true, false]);
+        assert_eq!(engine.end(), (u32::MAX, Reason::Exhausted));
+    }
+}

@@ -1,0 +1,101 @@
+//! What a call has been through since its first failure.
+
+use core::time::Duration;
+
+use super::failure::Failure;
+use crate::policy::progress::Progress;
+use crate::reason::Reason;
+use crate::report::{Details, Event, Subject, report};
+
+#[derive(Debug)]
+pub(super) struct History {
+    /// The attempts that have ended without ending the call in success.
+    pub(super) attempts: u32,
+    /// The current streak of failures.
+    pub(super) progress: Progress,
+    /// The latest decision: a wait, or why there is none.
+    pub(super) next: Result<Duration, Reason>,
+    subject: Subject,
+    #[cfg(feature = "test-util")]
+    has_lost_success: bool,
+}
+
+impl Default for History {
+    fn default() -> Self {
+        Self {
+            attempts: 0,
+            progress: Progress::START,
+            next: Err(Reason::Succeeded),
+            subject: Subject::default(),
+            #[cfg(feature = "test-util")]
+            has_lost_success: false,
+        }
+    }
+}
+
+impl History {
+    /// Returns whether a retry follows.
+    pub(super) fn fail(&mut self, failure: &Failure<'_>, next: Result<Duration, Reason>) -> bool {
+        self.attempts = self.attempts.saturating_add(1);
+        self.subject.update(failure.name, failure.function);
+        let event = match next {
+            Ok(delay) => Event::Retry { delay, cause: failure.verdict.as_str() },
+            Err(reason) => Event::GiveUp(reason),
+        };
+        self.record(event, failure.details);
+        next.is_ok()
+    }
+
+    #[cold]
+    pub(super) fn succeed(&mut self, details: Details<'_>) {
+        // Only a lost success leaves a history with no decision in it.
+        if self.next != Err(Reason::Succeeded) {
+            self.record(Event::Recovery, details);
+        }
+    }
+
+    #[cfg(feature = "test-util")]
+    pub(super) fn lose_success(&mut self) -> bool {
+        let is_first = !core::mem::replace(&mut self.has_lost_success, true);
+        self.attempts = self.attempts.saturating_add(is_first.into());
+        is_first
+    }
+
+    pub(super) fn record(&mut self, event: Event, details: Details<'_>) {
+        let attempt;
+        (attempt, self.next) = match event {
+            Event::Retry { delay, .. } => (self.attempts, Ok(delay)),
+            Event::GiveUp(reason) => (self.attempts, Err(reason)),
+            Event::Recovery => (self.attempts.saturating_add(1), Err(Reason::Succeeded)),
+        };
+        report(&self.subject, attempt, event, details);
+    }
+}
+
+/// A value that is made when it is first needed. Where there is an allocator it is boxed, to keep it
+/// out of the future of every call that never fails.
+#[derive(Debug)]
+pub(super) struct Lazy<T>(Option<Stored<T>>);
+
+#[cfg(feature = "std")]
+type Stored<T> = std::boxed::Box<T>;
+#[cfg(not(feature = "std"))]
+type Stored<T> = T;
+
+impl<T: Default> Lazy<T> {
+    pub(super) const fn new() -> Self {
+        Self(None)
+    }
+
+    pub(super) fn get(&self) -> Option<&T> {
+        self.0.as_ref().map(core::borrow::Borrow::borrow)
+    }
+
+    pub(super) fn get_mut(&mut self) -> Option<&mut T> {
+        self.0.as_mut().map(core::borrow::BorrowMut::borrow_mut)
+    }
+
+    pub(super) fn get_or_start(&mut self) -> &mut T {
+        self.0.get_or_insert_default()
+    }
+}

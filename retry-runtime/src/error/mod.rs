@@ -1,0 +1,183 @@
+//! What is wrong with a policy, in words that say what to write instead.
+
+mod advice;
+
+use core::fmt;
+
+use crate::duration::DurationError;
+use crate::vocabulary::{Field, Kind, Place, Word};
+use advice::{unknown, where_it_goes};
+
+/// Why a policy is not valid: the field, the cause and, for text, the position.
+///
+/// ```
+/// let error = "fixed(1s), max_atempts = 5".parse::<reattempt::Policy>().unwrap_err();
+/// assert_eq!(
+///     error.to_string(),
+///     "unknown option `max_atempts`; did you mean `max_attempts`? (line 1, column 12)",
+/// );
+/// assert_eq!(error.field(), Some("max_atempts"));
+/// assert_eq!(error.position(), Some((1, 12)));
+/// ```
+#[derive(Clone, PartialEq, Eq)]
+pub struct PolicyError {
+    field: Option<&'static str>,
+    cause: Cause,
+    position: Option<(usize, usize)>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Cause {
+    /// A whole message.
+    Stated(&'static str),
+    /// A message that follows the field's name.
+    Phrase(&'static str),
+    Duration(DurationError),
+    Unknown {
+        written: Excerpt,
+        place: Place,
+        meant: [Option<Word>; 2],
+        /// How to write the value, or what does the job, where a new name is not enough.
+        note: Option<&'static str>,
+    },
+    Misplaced(Word, Place),
+    /// A table's key that its `kind` does not take.
+    WrongKind(Field, Kind),
+    Conflict {
+        with: &'static str,
+        advice: &'static str,
+    },
+}
+
+impl PolicyError {
+    /// The field at fault, or the unknown name as it was written. `None` if the fault lies between
+    /// fields.
+    #[inline]
+    pub fn field(&self) -> Option<&str> {
+        match (&self.cause, self.field) {
+            (Cause::Unknown { written, .. }, None) => Some(written.as_str()),
+            (_, field) => field,
+        }
+    }
+
+    /// The line and column in the policy's text, both from 1, if it came from text.
+    #[inline]
+    pub fn position(&self) -> Option<(usize, usize)> {
+        self.position
+    }
+
+    /// An option that was written a second time.
+    #[doc(hidden)]
+    pub const fn duplicate(name: &'static str) -> Self {
+        Self::phrase(name, "is written twice; keep one")
+    }
+
+    /// The word that an unknown or misplaced name probably stands for.
+    #[doc(hidden)]
+    #[inline]
+    pub fn meant(&self) -> Option<Word> {
+        match self.cause {
+            Cause::Unknown { meant: [word, _], .. } => word,
+            Cause::Misplaced(word, _) => Some(word),
+            _ => None,
+        }
+    }
+
+    pub(crate) const fn new(field: &'static str, cause: Cause) -> Self {
+        Self { field: Some(field), cause, position: None }
+    }
+
+    pub(crate) const fn without_field(cause: Cause) -> Self {
+        Self { field: None, cause, position: None }
+    }
+
+    pub(crate) const fn phrase(field: &'static str, phrase: &'static str) -> Self {
+        Self::new(field, Cause::Phrase(phrase))
+    }
+
+    pub(crate) const fn syntax(message: &'static str) -> Self {
+        Self::without_field(Cause::Stated(message))
+    }
+
+    #[cfg(feature = "serde")]
+    #[inline]
+    pub(crate) fn in_field(self, field: &'static str) -> Self {
+        Self { field: self.field.or(Some(field)), ..self }
+    }
+
+    /// Places the error where `before`, the text so far, ends.
+    #[inline]
+    pub(crate) fn after(self, before: &str) -> Self {
+        let line = before.matches('\n').count() + 1;
+        let on_line = before.chars().rev().take_while(|&c| c != '\n' && c != '\u{feff}');
+        Self { position: Some((line, on_line.count() + 1)), ..self }
+    }
+}
+
+impl fmt::Display for PolicyError {
+    #[inline]
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let field = self.field.unwrap_or_default();
+        match self.cause {
+            Cause::Stated(message) => f.write_str(message),
+            Cause::Phrase(phrase) => write!(f, "`{field}` {phrase}"),
+            Cause::Duration(error) => write!(f, "`{field}`: {error}"),
+            Cause::Unknown { written, place, meant, note } => {
+                unknown(f, written.as_str(), place, meant, note)
+            }
+            Cause::Misplaced(word, place) => {
+                write!(f, "`{field}` ")?;
+                where_it_goes(f, word, place)
+            }
+            Cause::WrongKind(key, kind) => write!(
+                f,
+                "`{field}` does not apply to `{}`; remove it, or write `kind = \"{}\"`",
+                kind.name(),
+                key.schedule().unwrap_or(kind).name(),
+            ),
+            Cause::Conflict { with, advice } => {
+                write!(f, "`{field}` conflicts with `{with}`; {advice}")
+            }
+        }?;
+        match self.position {
+            Some((line, column)) => write!(f, " (line {line}, column {column})"),
+            None => Ok(()),
+        }
+    }
+}
+
+/// Shows the message, because `unwrap` and `main` print errors this way.
+impl fmt::Debug for PolicyError {
+    #[inline]
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "PolicyError({self})")
+    }
+}
+
+impl core::error::Error for PolicyError {}
+
+/// The start of a name, held inline so that errors need no allocator.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Excerpt {
+    bytes: [u8; 48],
+    len: usize,
+}
+
+impl Excerpt {
+    #[inline]
+    pub(crate) fn of(text: &str) -> Self {
+        let mut excerpt = Self { bytes: [0; 48], len: 0 };
+        for c in text.chars() {
+            match excerpt.bytes.get_mut(excerpt.len..excerpt.len + c.len_utf8()) {
+                Some(room) => excerpt.len += c.encode_utf8(room).len(),
+                None => break,
+            }
+        }
+        excerpt
+    }
+
+    #[inline]
+    fn as_str(&self) -> &str {
+        core::str::from_utf8(&self.bytes[..self.len]).unwrap_or_default()
+    }
+}

@@ -1,0 +1,72 @@
+//! What `on_retry` returned: `()`, or a `Result` whose `Err` ends the call.
+//!
+//! One trait over both would leave the type of `|_| Default::default()` or `|_| panic!()` open.
+//! Method lookup tries the inherent method first, and so settles an open type as `()`.
+
+use crate::outcome::{Fallible, Never};
+use crate::reason::Reason;
+
+/// The hook's value.
+#[derive(Debug)]
+pub struct Returned<R>(pub R);
+
+impl Returned<()> {
+    /// The hook cannot fail.
+    pub fn pass_error_to<O>(self, _: &mut O) -> Result<(), Reason> {
+        Ok(())
+    }
+}
+
+/// The second step of the lookup.
+pub trait MayFail<R> {
+    /// If the hook failed, puts its error in place of the `outcome`.
+    fn pass_error_to<O>(self, outcome: &mut O) -> Result<(), Reason>
+    where
+        R: HookResult<O>;
+}
+
+impl<R> MayFail<R> for Returned<R> {
+    fn pass_error_to<O>(self, outcome: &mut O) -> Result<(), Reason>
+    where
+        R: HookResult<O>,
+    {
+        let Some(failure) = self.0.failure() else { return Ok(()) };
+        *outcome = failure;
+        Err(Reason::HookFailed)
+    }
+}
+
+/// What else the hook of a function that returns `O` may return.
+#[diagnostic::on_unimplemented(
+    message = "`on_retry` returns `{Self}`, which a call that returns `{O}` has no use for",
+    label = "must return `()`, or `Result<(), E>` with the function's own error type",
+    note = "to discard a value, end with a semicolon: `|event| {{ call(event); }}`",
+    note = "to convert an error, write `|event| Ok(call(event)?)`"
+)]
+pub trait HookResult<O> {
+    /// The outcome that the call ends with, if the hook failed.
+    fn failure(self) -> Option<O>;
+}
+
+#[diagnostic::do_not_recommend]
+impl<O: Fallible> HookResult<O> for Result<(), O::Error> {
+    fn failure(self) -> Option<O> {
+        self.err().map(O::from_error)
+    }
+}
+
+#[diagnostic::do_not_recommend]
+impl<O> HookResult<O> for Never {
+    fn failure(self) -> Option<O> {
+        self
+    }
+}
+
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __pass_error {
+    ($returned:ident, $outcome:ident) => {{
+        use $crate::__private::MayFail as _;
+        $crate::__private::Returned($returned).pass_error_to(&mut $outcome)
+    }};
+}

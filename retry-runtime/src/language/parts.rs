@@ -1,0 +1,106 @@
+//! A policy taken apart into fields and values, for writing as text or as a table.
+
+use core::fmt;
+use core::time::Duration;
+
+use crate::duration::DurationText;
+use crate::policy::limits::Limits;
+use crate::policy::schedule::Schedule;
+use crate::policy::{Jitter, Policy};
+use crate::vocabulary::{Field, Kind};
+
+/// The value of one field.
+#[derive(Clone, Copy)]
+pub(super) enum Part<'a> {
+    Duration(DurationText),
+    Number(f64),
+    Integer(u64),
+    Word(&'static str),
+    /// A flag that is on.
+    Set,
+    List(&'a [Duration]),
+}
+
+#[inline]
+pub(super) fn kind(policy: &Policy) -> Kind {
+    match policy.schedule {
+        Schedule::Exponential { .. } => Kind::Exponential,
+        Schedule::Fixed { .. } => Kind::Fixed,
+        Schedule::Linear { .. } => Kind::Linear,
+        Schedule::Fibonacci { .. } => Kind::Fibonacci,
+        Schedule::Decorrelated { .. } => Kind::Decorrelated,
+        Schedule::Delays(_) => Kind::Delays,
+    }
+}
+
+/// The schedule's arguments. Defaults are spelled out, so that they mean the same to a reader who
+/// does not know them.
+#[inline]
+pub(super) fn arguments(policy: &Policy) -> impl Iterator<Item = (Field, Part<'_>)> {
+    let bounds = policy.schedule.bounds();
+    kind(policy).arguments().iter().filter_map(move |&field| {
+        let part = match (field, &policy.schedule) {
+            (Field::Initial | Field::Interval, _) => duration(bounds.initial),
+            (Field::Max, _) => duration(bounds.max),
+            (Field::Jitter, _) => jitter(policy.jitter)?,
+            (_, Schedule::Exponential { multiplier, .. }) => Part::Number(*multiplier),
+            (_, Schedule::Linear { step, .. }) => duration(*step),
+            (_, Schedule::Delays(delays)) => Part::List(delays),
+            _ => return None,
+        };
+        Some((field, part))
+    })
+}
+
+/// The limits and the seed.
+#[inline]
+pub(super) fn options(policy: &Policy) -> impl Iterator<Item = (Field, Part<'_>)> {
+    let limits = policy.effective_limits();
+    let count = limits.max_retries.map(|retries| match retries.checked_add(1) {
+        Some(attempts) => (Field::MaxAttempts, Part::Integer(attempts.into())),
+        None => (Field::MaxRetries, Part::Integer(retries.into())),
+    });
+    let is_endless =
+        limits == Limits::NONE && policy.deadline.is_none() && kind(policy) != Kind::Delays;
+    [
+        count,
+        limits.max_elapsed.map(|total| (Field::MaxElapsed, duration(total))),
+        policy.deadline.map(|deadline| (Field::Deadline, duration(deadline))),
+        is_endless.then_some((Field::Forever, Part::Set)),
+        policy.seed.map(|seed| (Field::Seed, Part::Integer(seed))),
+    ]
+    .into_iter()
+    .flatten()
+}
+
+#[inline]
+fn duration(duration: Duration) -> Part<'static> {
+    Part::Duration(DurationText(duration))
+}
+
+#[inline]
+fn jitter(jitter: Jitter) -> Option<Part<'static>> {
+    match jitter {
+        Jitter::None => None,
+        Jitter::Duration(spread) => Some(duration(spread)),
+        Jitter::Fraction(fraction) => Some(Part::Number(fraction)),
+        Jitter::Full => Some(Part::Word("full")),
+        Jitter::Equal => Some(Part::Word("equal")),
+    }
+}
+
+impl fmt::Display for Part<'_> {
+    #[inline]
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Duration(duration) => duration.fmt(f),
+            Self::Number(number) => number.fmt(f),
+            Self::Integer(integer) => integer.fmt(f),
+            Self::Word(word) => f.write_str(word),
+            Self::Set => f.write_str("true"),
+            Self::List(delays) => delays.iter().enumerate().try_for_each(|(index, delay)| {
+                write!(f, "{}{}", if index == 0 { "" } else { ", " }, DurationText(*delay))
+            }),
+        }
+    }
+}

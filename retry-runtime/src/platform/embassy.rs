@@ -1,0 +1,35 @@
+//! embassy-time's clock and timer. They need no allocator.
+
+use core::time::Duration;
+
+pub(crate) use embassy_time::{Instant, Timer};
+
+use super::{Clock, HasClock, HasTimer, LONGEST_TIMER, Platform};
+
+pub(crate) const HAS_CLOCK: bool = true;
+pub(crate) const HAS_ENTROPY: bool = false;
+
+impl HasTimer for Platform<'_> {}
+impl HasClock for Platform<'_> {}
+
+const NANOS_A_SECOND: u128 = 1_000_000_000;
+const TICKS_A_SECOND: u128 = embassy_time::TICK_HZ as u128;
+
+pub(crate) fn now(_: Clock) -> Instant {
+    Instant::now()
+}
+
+pub(crate) fn since(start: Instant, _: Clock) -> Duration {
+    let ticks = Instant::now().saturating_duration_since(start).as_ticks();
+    Duration::from_nanos((u128::from(ticks) * NANOS_A_SECOND / TICKS_A_SECOND) as u64)
+}
+
+/// Rounds up to whole ticks, so that it never ends early. A wait of zero yields once.
+pub(crate) fn timer(delay: Duration) -> Timer {
+    let ticks = (delay.min(LONGEST_TIMER).as_nanos() * TICKS_A_SECOND).div_ceil(NANOS_A_SECOND);
+    Timer::after_ticks(ticks as u64)
+}
+
+pub(crate) fn random() -> u64 {
+    unreachable!("jitter cannot be set without a seed")
+}

@@ -1,0 +1,218 @@
+use core::time::Duration;
+
+use super::jitter::Jitter;
+use super::limits::Limits;
+use super::rules;
+use super::schedule::{Bounds, DEFAULT_MULTIPLIER, Schedule};
+use crate::error::PolicyError;
+use crate::platform::{HasClock, Platform};
+
+/// The limit of an attribute or a text that states none.
+pub(crate) const DEFAULT_MAX_ATTEMPTS: u32 = 3;
+
+/// Any built-in schedule with its limits: a retry policy as data.
+///
+/// It parses from the attribute's own language, prints back exactly, and with the `serde` feature
+/// reads from that text or a flat table. Every built-in schedule converts into it.
+///
+/// ```
+/// use reattempt::{ExponentialBackOff, Policy};
+/// use std::time::Duration;
+///
+/// let parsed: Policy = "exponential(initial = 100ms), max_attempts = 5".parse()?;
+/// let built = ExponentialBackOff::new().initial(Duration::from_millis(100)).max_retries(4);
+/// assert_eq!(parsed, Policy::from(built));
+/// assert_eq!(
+///     parsed.to_string(),
+///     "exponential(initial = 100ms, multiplier = 1.5, max = 30s), max_attempts = 5",
+/// );
+/// # Ok::<(), reattempt::PolicyError>(())
+/// ```
+///
+/// A `deadline` runs from [`start`](crate::BackOff::start), in a loop of your own too.
+#[derive(Clone, Debug)]
+#[must_use]
+pub struct Policy {
+    pub(crate) schedule: Schedule,
+    pub(crate) jitter: Jitter,
+    pub(crate) seed: Option<u64>,
+    pub(crate) limits: Limits,
+    pub(crate) deadline: Option<Duration>,
+}
+
+impl Policy {
+    #[inline]
+    pub(crate) const fn new(schedule: Schedule, jitter: Jitter, limits: Limits) -> Self {
+        let jitter = if jitter.is_none() { Jitter::None } else { jitter };
+        Self { schedule, jitter, seed: None, limits, deadline: None }
+    }
+
+    /// These waits, then stop. For a list known at compile time, see [`DelaysBackOff`](crate::DelaysBackOff).
+    ///
+    /// # Errors
+    ///
+    /// If there are no waits, or more than 1,024.
+    #[cfg(feature = "std")]
+    #[inline]
+    pub fn try_from_delays(delays: &[Duration]) -> Result<Self, PolicyError> {
+        rules::delay_count(delays.len())?;
+        let schedule = Schedule::Delays(super::schedule::DelayList::Shared(delays.into()));
+        Ok(Self::new(schedule, Jitter::None, Limits::NONE))
+    }
+
+    /// Stops after this many calls, the first included. Replaces `max_retries`.
+    ///
+    /// # Panics
+    ///
+    /// If `attempts` is 0.
+    #[track_caller]
+    #[inline]
+    pub const fn max_attempts(self, attempts: u32) -> Self {
+        rules::enforce(rules::max_attempts(attempts));
+        self.max_retries(attempts - 1)
+    }
+
+    /// The fallible form of [`max_attempts`](Self::max_attempts).
+    ///
+    /// # Errors
+    ///
+    /// If `attempts` is 0.
+    #[inline]
+    pub fn try_max_attempts(self, attempts: u32) -> Result<Self, PolicyError> {
+        rules::max_attempts(attempts)?;
+        Ok(self.max_attempts(attempts))
+    }
+
+    /// Stops after this many waits. Replaces `max_attempts`.
+    #[inline]
+    pub const fn max_retries(mut self, retries: u32) -> Self {
+        self.limits.max_retries = Some(retries);
+        self
+    }
+
+    /// Stops once the waits handed out add up to `total` or more.
+    #[inline]
+    pub const fn max_elapsed(mut self, total: Duration) -> Self {
+        self.limits.max_elapsed = Some(total);
+        self
+    }
+
+    /// Stops when a wait would end this long after the start, or later. Attempts count too.
+    #[inline]
+    pub const fn deadline(mut self, deadline: Duration) -> Self
+    where
+        for<'a> Platform<'a>: HasClock,
+    {
+        self.deadline = Some(deadline);
+        self
+    }
+
+    /// Makes every run draw the same jitter, from `seed`.
+    #[inline]
+    pub const fn seed(self, seed: u64) -> Self {
+        self.seeded(Some(seed))
+    }
+
+    /// The most calls that it allows, the first included, or `None` if it does not count them.
+    ///
+    /// It is one more than [`get_max_retries`](Self::get_max_retries), up to `u32::MAX`.
+    #[inline]
+    pub const fn get_max_attempts(&self) -> Option<u32> {
+        match self.limits.max_retries {
+            Some(retries) => Some(retries.saturating_add(1)),
+            None => None,
+        }
+    }
+
+    /// The most waits that its count allows, or `None` if it has no count. A list of delays may end
+    /// sooner.
+    #[inline]
+    pub const fn get_max_retries(&self) -> Option<u32> {
+        self.limits.max_retries
+    }
+
+    /// Its limit on the sum of the waits, if it has one.
+    #[inline]
+    pub fn get_max_elapsed(&self) -> Option<Duration> {
+        self.effective_limits().max_elapsed
+    }
+
+    /// Its limit on the time since the start, if it has one.
+    #[inline]
+    pub const fn get_deadline(&self) -> Option<Duration> {
+        self.deadline
+    }
+
+    #[inline]
+    pub(crate) const fn seeded(mut self, seed: Option<u64>) -> Self {
+        if self.is_random() {
+            self.seed = seed;
+        }
+        self
+    }
+
+    /// Holds a schedule of `const` expressions to a rule that the macro can only check for literals.
+    #[doc(hidden)]
+    #[track_caller]
+    #[inline]
+    pub const fn require_reachable(self, max_elapsed: Duration) -> Self {
+        rules::enforce(rules::reachable(self.never_waits(), max_elapsed));
+        self
+    }
+
+    #[inline]
+    pub(crate) const fn is_random(&self) -> bool {
+        !self.jitter.is_none() || matches!(self.schedule, Schedule::Decorrelated { .. })
+    }
+
+    /// Whether the schedule is an endless row of zeros.
+    #[inline]
+    pub(crate) const fn never_waits(&self) -> bool {
+        let bounds = self.schedule.bounds();
+        let leaves_zero = match self.schedule {
+            Schedule::Delays(_) => return false,
+            Schedule::Linear { step, .. } => !step.is_zero(),
+            _ => false,
+        };
+        let spreads_zero = matches!(self.jitter, Jitter::Duration(_));
+        bounds.max.is_zero() || (bounds.initial.is_zero() && !leaves_zero && !spreads_zero)
+    }
+
+    /// Builders accept a `max_elapsed` that is never reached, and text does not. It means no limit.
+    #[inline]
+    pub(crate) fn effective_limits(&self) -> Limits {
+        match self.limits {
+            Limits { max_retries: None, max_elapsed: Some(total) }
+                if self.deadline.is_none()
+                    && rules::reachable(self.never_waits(), total).is_err() =>
+            {
+                Limits::NONE
+            }
+            limits => limits,
+        }
+    }
+}
+
+/// The policy of a bare `#[retry]`: `exponential, max_attempts = 3`.
+impl Default for Policy {
+    #[inline]
+    fn default() -> Self {
+        let schedule =
+            Schedule::Exponential { bounds: Bounds::DEFAULT, multiplier: DEFAULT_MULTIPLIER };
+        Self::new(schedule, Jitter::None, Limits::NONE).max_attempts(DEFAULT_MAX_ATTEMPTS)
+    }
+}
+
+impl PartialEq for Policy {
+    #[inline]
+    fn eq(&self, other: &Self) -> bool {
+        self.schedule == other.schedule
+            && self.jitter == other.jitter
+            && self.seed == other.seed
+            && self.effective_limits() == other.effective_limits()
+            && self.deadline == other.deadline
+    }
+}
+
+// The rules keep NaN out.
+impl Eq for Policy {}

@@ -1,0 +1,189 @@
+//! Shows an error in logs as far as its type allows, without requiring any trait of it.
+//!
+//! Method lookup tries the receiver with the most references first. So a call on `&&&&&Probe` picks
+//! the first of these that fits: an `Error` with its causes, a pointer to one (`Box<dyn Error>`,
+//! `anyhow::Error`), `Display`, `Debug`, nothing. That only works where the type is written out,
+//! hence the macro. The method's name is long so that no trait of the user's has it too.
+
+use core::error::Error;
+use core::fmt::{self, Debug, Display};
+use core::marker::PhantomData;
+use core::ops::Deref;
+
+use crate::outcome::{Fallible, Never};
+
+/// A value for a log field. Without `tracing` it is nothing, and costs nothing to pass.
+#[derive(Clone, Copy)]
+pub struct Description<'a> {
+    #[cfg(feature = "tracing")]
+    pub(super) shown: Option<Shown<'a>>,
+    lifetime: PhantomData<&'a ()>,
+}
+
+#[derive(Clone, Copy)]
+#[cfg_attr(not(feature = "tracing"), expect(dead_code, reason = "nothing is logged"))]
+pub(crate) enum Shown<'a> {
+    /// A value and its first cause.
+    Display(&'a dyn Display, Option<&'a (dyn Error + 'static)>),
+    Debug(&'a dyn Debug),
+}
+
+impl<'a> Description<'a> {
+    /// There is no value, or it cannot or must not be shown.
+    pub const NONE: Self = Self::new(None);
+
+    #[cfg_attr(not(feature = "tracing"), expect(unused_variables, reason = "nothing is logged"))]
+    pub(crate) const fn new(shown: Option<Shown<'a>>) -> Self {
+        Self {
+            #[cfg(feature = "tracing")]
+            shown,
+            lifetime: PhantomData,
+        }
+    }
+}
+
+impl Debug for Description<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Description").finish_non_exhaustive()
+    }
+}
+
+/// The outcome whose error is to be described. `K` is `()` unless that error's type is unknown.
+#[derive(Debug)]
+pub struct Probe<'a, O, K>(pub &'a O, pub PhantomData<K>);
+
+macro_rules! via {
+    ($via:ident for $receiver:ty, [$($bound:tt)*], $show:expr) => {
+        /// One step of the lookup.
+        pub trait $via<'a> {
+            /// The error, if there is one.
+            fn describe_for_retry_log(self) -> Description<'a>;
+        }
+
+        impl<'a, O: Fallible<Error: $($bound)*>> $via<'a> for $receiver {
+            fn describe_for_retry_log(self) -> Description<'a> {
+                Description::new(self.0.error().map($show))
+            }
+        }
+    };
+}
+
+via!(ViaError for &&&&&Probe<'a, O, ()>, [Error], |error| Shown::Display(error, error.source()));
+via!(ViaPointer for &&&&Probe<'a, O, ()>, [Display + Deref<Target: Error>], |error| {
+    Shown::Display(error, (**error).source())
+});
+via!(ViaDisplay for &&&Probe<'a, O, ()>, [Display], |error| Shown::Display(error, None));
+via!(ViaDebug for &&Probe<'a, O, ()>, [Debug], |error| Shown::Debug(error));
+
+/// The last step of the lookup.
+pub trait ViaNothing<'a>: Sized {
+    /// Nothing.
+    fn describe_for_retry_log(self) -> Description<'a> {
+        Description::NONE
+    }
+}
+
+impl<'a, O, K> ViaNothing<'a> for &Probe<'a, O, K> {}
+
+/// Finds out whether rustc has inferred the error's type yet.
+///
+/// In `retrying!` the type may come only from the code that follows. The lookup would then take its
+/// first step on trust, and fail to compile if the type turned out to be no `Error`.
+///
+/// `N` becomes `!` as soon as the type is known. A known `!` coerces to anything, so in
+/// `probe(|| witness.never())` it leaves `K` free to be `()`. An unknown `N` does not coerce: `K`
+/// is `N` itself, which `settle` then makes `!`, and only [`ViaNothing`] fits.
+#[derive(Debug)]
+pub struct Witness<N>(PhantomData<N>);
+
+/// Holds for every type, but rustc only finds that out once it knows the type.
+pub trait Known {
+    /// `!`
+    type Never;
+}
+
+impl<T> Known for T {
+    type Never = Never;
+}
+
+/// Starts the test for an outcome that has an error.
+pub trait WithError {
+    /// The error's type.
+    type Error: Known;
+
+    /// The witness.
+    fn witness_for_retry_log(&self) -> Witness<<Self::Error as Known>::Never> {
+        Witness(PhantomData)
+    }
+}
+
+impl<T, E> WithError for Probe<'_, Result<T, E>, ()> {
+    type Error = E;
+}
+
+/// Starts the test for any other outcome.
+pub trait WithoutError {
+    /// The witness.
+    fn witness_for_retry_log(&self) -> Witness<Never> {
+        Witness(PhantomData)
+    }
+}
+
+impl<O> WithoutError for &Probe<'_, O, ()> {}
+
+impl<N> Witness<N> {
+    /// Only its type matters.
+    pub fn never(&self) -> N {
+        unreachable!("`probe` does not call its closure")
+    }
+
+    /// The probe for `outcome`.
+    pub fn probe<'a, O, K>(&self, outcome: &'a O, _: impl FnOnce() -> K) -> Probe<'a, O, K> {
+        Probe(outcome, PhantomData)
+    }
+}
+
+/// Makes `N` known.
+pub fn settle(_: Witness<Never>) {}
+
+#[cfg(feature = "tracing")]
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __describe_error {
+    ($outcome:ident) => {{
+        use $crate::__private::describe::*;
+        (&&&&&Probe::<_, ()>(&$outcome, ::core::marker::PhantomData)).describe_for_retry_log()
+    }};
+}
+
+#[cfg(feature = "tracing")]
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __describe_inferred_error {
+    ($outcome:ident) => {{
+        use $crate::__private::describe::*;
+        let witness =
+            (&Probe(&$outcome, ::core::marker::PhantomData::<()>)).witness_for_retry_log();
+        let probe = witness.probe(&$outcome, || witness.never());
+        settle(witness);
+        (&&&&&probe).describe_for_retry_log()
+    }};
+}
+
+#[cfg(not(feature = "tracing"))]
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __describe_error {
+    ($outcome:ident) => {
+        $crate::__private::describe::Description::NONE
+    };
+}
+
+#[cfg(not(feature = "tracing"))]
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __describe_inferred_error {
+    ($outcome:ident) => {
+        $crate::__private::describe::Description::NONE
+    };
+}

@@ -1,0 +1,59 @@
+//! Events for `tracing`.
+
+use std::fmt::{self, Display};
+use std::iter;
+
+use tracing::field::{DisplayValue, display};
+use tracing::{Level, event};
+
+use super::describe::{Description, Shown};
+use super::{Details, Event, Subject};
+use crate::escape::Escaped;
+use crate::reason::Reason;
+
+/// An error may be its own cause, by mistake.
+const MOST_CAUSES: usize = 32;
+
+pub(super) fn log(subject: &Subject, attempt: u32, event: Event, details: Details<'_>) {
+    macro_rules! log {
+        ($level:ident, $message:literal, $($field:tt)*) => {
+            event!(
+                target: "reattempt",
+                Level::$level,
+                name = &*subject.name,
+                function = subject.function,
+                attempt,
+                $($field)*
+                key = field(details.key),
+                error = field(details.error),
+                $message,
+            )
+        };
+    }
+    match event {
+        Event::Retry { delay, cause } => log!(INFO, "retrying", ?delay, reason = cause,),
+        // An answer such as a 404 is the caller's business, and no sign of trouble.
+        Event::GiveUp(reason @ Reason::NotRetryable) if attempt == 1 => {
+            log!(DEBUG, "giving up", reason = reason.as_str(),);
+        }
+        Event::GiveUp(reason) => log!(WARN, "giving up", reason = reason.as_str(),),
+        Event::Recovery => log!(INFO, "recovered",),
+    }
+}
+
+fn field(description: Description<'_>) -> Option<DisplayValue<Escaped<Shown<'_>>>> {
+    description.shown.map(|shown| display(Escaped(shown)))
+}
+
+impl Display for Shown<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match *self {
+            Self::Debug(value) => value.fmt(f),
+            Self::Display(value, source) => {
+                value.fmt(f)?;
+                let causes = iter::successors(source, |cause| cause.source());
+                causes.take(MOST_CAUSES).try_for_each(|cause| write!(f, ": {cause}"))
+            }
+        }
+    }
+}

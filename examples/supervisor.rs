@@ -1,13 +1,17 @@
-//! One TCP connection per key, to servers that drop and come back:
+//! One TCP connection per key, to servers that drop and come back, with policies that are reloaded
+//! from a file:
 //! `cargo run --example supervisor --features keyed`.
 
 use std::collections::HashMap;
-use std::io;
 use std::net::SocketAddr;
+use std::path::Path;
+use std::sync::{Arc, RwLock};
 use std::time::Duration;
+use std::{fs, io};
 
+use anyhow::Context;
 use reattempt::keyed::{CancellationToken, Exit, State};
-use reattempt::{ExponentialBackOff, FixedBackOff, Keyed, Policy};
+use reattempt::{Keyed, Policy};
 use tokio::io::AsyncReadExt;
 use tokio::net::{TcpListener, TcpStream};
 use tokio::time::{Instant, sleep, timeout};
@@ -16,14 +20,21 @@ const KEYS: [&str; 3] = ["high/payments", "low/reports", "once/banner"];
 const UP: Duration = Duration::from_millis(600);
 const DOWN: Duration = Duration::from_millis(500);
 
-fn policy_for(key: &str) -> Option<Policy> {
-    match key.split('/').next() {
-        Some("high") => Some(
-            ExponentialBackOff::new().initial(Duration::from_millis(40)).multiplier(2.0).into(),
-        ),
-        Some("once") => None,
-        _ => Some(FixedBackOff::new(Duration::from_millis(400)).into()),
-    }
+const POLICIES: &str = "high: exponential(initial = 40ms, multiplier = 2), forever
+low: fixed(400ms), forever";
+const EDITED_POLICIES: &str = "high: fixed(20ms), forever
+low: fixed(200ms), forever";
+
+/// A policy for each class of key. A class that has none is not retried.
+type Policies = HashMap<String, Policy>;
+
+/// Reads lines of `class: policy`.
+fn read_policies(path: &Path) -> anyhow::Result<Policies> {
+    let entry = |line: &str| {
+        let (class, policy) = line.split_once(':').context("expected `class: policy`")?;
+        Ok((class.to_owned(), policy.parse()?))
+    };
+    fs::read_to_string(path)?.lines().map(entry).collect()
 }
 
 async fn stay_connected(key: &str, server: SocketAddr, stop: CancellationToken) -> io::Result<()> {
@@ -65,7 +76,12 @@ async fn flap(mut listener: TcpListener) -> io::Result<()> {
 }
 
 #[tokio::main]
-async fn main() -> io::Result<()> {
+async fn main() -> anyhow::Result<()> {
+    let file = tempfile::NamedTempFile::new()?;
+    fs::write(&file, POLICIES)?;
+    let policies = Arc::new(RwLock::new(read_policies(file.path())?));
+    let current = Arc::clone(&policies);
+
     let mut servers = HashMap::new();
     for key in KEYS {
         let listener = TcpListener::bind("127.0.0.1:0").await?;
@@ -74,12 +90,20 @@ async fn main() -> io::Result<()> {
     }
 
     let keyed = Keyed::builder_with_data(move |key| servers[key], stay_connected)
-        .back_off(|key| policy_for(key))
+        .back_off(move |key| current.read().unwrap().get(key.split_once('/')?.0).cloned())
         .reset_after(Duration::from_millis(200))
         .on_exit(report)
         .build();
     keyed.sync(KEYS);
-    sleep(UP * 2 + DOWN * 2 + UP * 5 / 6).await;
+    sleep(UP + DOWN + UP * 5 / 6).await;
+
+    // A file with a mistake in it would end at the `?`, with the old policies still in force.
+    fs::write(&file, EDITED_POLICIES)?;
+    let edited = read_policies(file.path())?;
+    *policies.write().unwrap() = edited;
+    keyed.reload_policies();
+    println!("reloaded the policies; no connection was touched");
+    sleep(UP + DOWN).await;
 
     for key in KEYS {
         println!("{key:<14} status: {:?}", keyed.status(key).map(|status| status.state()).unwrap());

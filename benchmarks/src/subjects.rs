@@ -32,6 +32,13 @@ macro_rules! subjects {
                 outcome.is_err()
             }
 
+            /// Beside the others, so that it is compiled and called in the same way.
+            #[allow(dead_code, reason = "only one suite has a baseline")]
+            #[inline(never)]
+            pub fn plain_sync(input: $input) -> Outcome {
+                $attempt(input)
+            }
+
             #[allow(dead_code, reason = "one suite is async only")]
             #[inline(never)]
             #[reattempt::retry(exponential(initial = $initial, multiplier = 1.5, max = "30s"), max_attempts = $attempts)]

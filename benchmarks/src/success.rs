@@ -19,11 +19,6 @@ fn attempt(input: u64) -> Outcome {
     black_box(Ok(input))
 }
 
-#[inline(never)]
-fn plain_sync(input: u64) -> Outcome {
-    attempt(input)
-}
-
 async fn plain_async(input: u64) -> Outcome {
     attempt(input)
 }
@@ -107,7 +102,7 @@ pub const TIMEOUT: &str = "with a `timeout`";
 
 /// The first is the function with no retries.
 const SUBJECTS: [Subject; 10] = [
-    subject!("plain", Some(|count| repeat(count, plain_sync)), plain_async),
+    subject!("plain", Some(|count| repeat(count, subjects::plain_sync)), plain_async),
     subject!(
         WRITTEN,
         Some(|count| repeat(count, subjects::reattempt_sync)),

@@ -3,7 +3,8 @@ use std::path::Path;
 
 use plotters::prelude::*;
 
-use crate::simulation::{CAPACITY, OUTAGE_SECONDS, Report, SECONDS};
+use crate::server::{CAPACITY, OUTAGE_SECONDS};
+use crate::simulation::{Report, SECONDS};
 
 const LOAD: RGBColor = RGBColor(31, 95, 168);
 const OUTAGE: RGBColor = RGBColor(253, 226, 220);

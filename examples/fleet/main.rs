@@ -2,55 +2,84 @@
 //! `cargo run --release --example fleet -- fleet.svg`.
 
 mod chart;
+mod server;
 mod simulation;
 
 use std::error::Error;
 use std::path::PathBuf;
+use std::time::Duration;
 
-use reattempt::Policy;
-use simulation::OUTAGE_SECONDS;
+use server::OUTAGE_SECONDS;
+use simulation::Client::{self, Budgeted, Chain, Hinted, Plain};
+use simulation::{Report, Scenario};
 
-fn main() -> Result<(), Box<dyn Error>> {
+type Result<T> = std::result::Result<T, Box<dyn Error>>;
+
+fn main() -> Result<()> {
     let exponential =
         |jitter| format!("exponential(initial = 1s, multiplier = 2, max = 30s, jitter = {jitter})");
-    let scenarios = [
-        ("fixed", "fixed(1s)".to_owned(), None),
-        ("exponential", exponential("none"), None),
-        ("jitter = \"100ms\"", exponential("100ms"), None),
-        ("jitter = 0.25", exponential("0.25"), None),
-        ("jitter = equal", exponential("equal"), None),
-        ("jitter = full", exponential("full"), None),
-        ("decorrelated", "decorrelated(initial = 1s, max = 30s)".to_owned(), None),
-        ("jitter = full, with a budget", exponential("full"), Some((100, 0.1))),
-    ];
+    let patient = |schedule: &str| format!("{schedule}, max_elapsed = 2m");
+    let jittered = |jitter| patient(&exponential(jitter));
+    let (full, brief) = (jittered("full"), exponential("full") + ", max_attempts = 3");
 
+    let schedules = [
+        ("fixed", &patient("fixed(1s)"), Plain),
+        ("exponential", &jittered("none"), Plain),
+        ("jitter = \"100ms\"", &jittered("100ms"), Plain),
+        ("jitter = 0.25", &jittered("0.25"), Plain),
+        ("jitter = equal", &jittered("equal"), Plain),
+        ("jitter = full", &full, Plain),
+        ("decorrelated", &patient("decorrelated(initial = 1s, max = 30s)"), Plain),
+        ("jitter = full, with a budget", &full, Budgeted(None)),
+    ];
+    let charted = table(0.0, &schedules)?;
+    let hints = [
+        ("Retry-After, taken exactly", &full, Hinted { is_spread: false }),
+        ("Retry-After, spread", &full, Hinted { is_spread: true }),
+        ("three layers", &brief, Chain(None)),
+        ("three layers, total_retries = 4", &brief, Chain(Some(4))),
+    ];
+    table(0.0, &hints)?;
+    let budgets = [
+        ("a budget", &full, Budgeted(None)),
+        ("a budget, refilled every second", &full, Budgeted(Some(Duration::from_secs(1)))),
+    ];
+    table(0.05, &budgets)?;
+
+    let path = std::env::args_os().nth(1).map_or_else(|| PathBuf::from("fleet.svg"), PathBuf::from);
+    chart::draw(&path, &charted)?;
+    println!("Drew {}", path.display());
+    Ok(())
+}
+
+/// Runs each scenario, and prints a row for it.
+fn table<'a>(
+    flakiness: f64,
+    rows: &[(&'a str, &String, Client)],
+) -> Result<Vec<(&'a str, Report)>> {
     println!(
-        "| Policy | Requests | Peak a second | Peak after the outage | Calls served | Time to recover |"
+        "| | Requests | Peak a second | Peak after the outage | Calls served | In the last minute | Time to recover |"
     );
-    println!("|---|--:|--:|--:|--:|--:|");
+    println!("|---|--:|--:|--:|--:|--:|--:|");
     let mut reports = Vec::new();
-    for (name, schedule, budget) in scenarios {
-        let policy: Policy = format!("{schedule}, max_elapsed = 2m").parse()?;
-        let report = simulation::run(&policy, budget);
+    for &(name, policy, client) in rows {
+        let report = simulation::run(Scenario { policy: policy.parse()?, client, flakiness })?;
         let peak_from = |second: u32| {
             report.load[second as usize..].iter().max().map_or(0, |peak| (peak + 500) / 1000)
         };
         println!(
-            "| {name} | {:.2}M | {}k | {}k | {:.1}% | {} |",
+            "| {name} | {:.2}M | {}k | {}k | {:.1}% | {:.1}% | {} |",
             f64::from(report.load.iter().sum::<u32>()) / 1e6,
             peak_from(0),
             peak_from(OUTAGE_SECONDS.end),
-            100.0 * f64::from(report.calls_served)
-                / f64::from(report.calls_served + report.calls_given_up),
+            report.calls.percent_served(),
+            report.late_calls.percent_served(),
             report
                 .seconds_to_recover()
                 .map_or("not in this run".to_owned(), |seconds| format!("{seconds} s")),
         );
         reports.push((name, report));
     }
-
-    let path = std::env::args_os().nth(1).map_or_else(|| PathBuf::from("fleet.svg"), PathBuf::from);
-    chart::draw(&path, &reports)?;
-    println!("\nDrew {}", path.display());
-    Ok(())
+    println!();
+    Ok(reports)
 }

@@ -1,34 +1,73 @@
-//! Clients, a server and an outage, as discrete events in whole milliseconds.
+//! Clients that call the server through `retrying!`, each a task, under tokio's paused clock.
 
-use std::cmp::Reverse;
-use std::collections::BinaryHeap;
+use std::cell::RefCell;
+use std::io;
+use std::rc::Rc;
+use std::time::Duration;
 
 use rand::rngs::Xoshiro256PlusPlus;
 use rand::{RngExt, SeedableRng};
-use reattempt::{BackOff, BackOffExecution, Budget, Policy, PolicyExecution};
+use reattempt::{Budget, Policy, retrying};
+use tokio::task::{LocalSet, spawn_local};
+use tokio::time::{Instant, sleep, timeout};
+
+use crate::server::{OUTAGE_SECONDS, Server};
 
 const CLIENTS: usize = 100_000;
 /// Clients in one process share a budget.
 const CLIENTS_PER_PROCESS: usize = 100;
 /// The mean pause between the end of one call and the start of the client's next.
-const THINK_MS: f64 = 20_000.0;
-/// Requests a second.
-pub const CAPACITY: u32 = 10_000;
-/// Turning a request away takes this share of the work of serving it.
-const REJECTION_COST: f64 = 0.05;
-/// The server turns requests away once it is this far behind.
-const BACKLOG_MS: f64 = 100.0;
-
-pub const OUTAGE_SECONDS: std::ops::Range<u32> = 10..40;
+const THINK_SECONDS: f64 = 20.0;
 pub const SECONDS: u32 = 200;
+/// The last minute of a run shows how the fleet fares once the outage is long over.
+const LAST_MINUTE_MS: u32 = (SECONDS - 60) * 1000;
+const RETRY_AFTER: Duration = Duration::from_secs(30);
+
+#[derive(Clone)]
+pub struct Scenario {
+    pub policy: Policy,
+    pub client: Client,
+    /// The share of requests that fail by chance, at any time.
+    pub flakiness: f64,
+}
+
+#[derive(Clone, Copy)]
+pub enum Client {
+    Plain,
+    /// With a refill period, or none.
+    Budgeted(Option<Duration>),
+    /// The server turns requests away with 429 and `Retry-After`.
+    Hinted {
+        is_spread: bool,
+    },
+    /// Three layers of retries, the outermost with `total_retries` or not.
+    Chain(Option<u32>),
+}
 
 #[derive(Default)]
 pub struct Report {
     /// The requests of each second.
     pub load: Vec<u32>,
-    pub calls_served: u32,
-    pub calls_given_up: u32,
+    pub calls: Calls,
+    pub late_calls: Calls,
     last_rejection_ms: u32,
+}
+
+#[derive(Default)]
+pub struct Calls {
+    served: u32,
+    ended: u32,
+}
+
+impl Calls {
+    pub fn percent_served(&self) -> f64 {
+        100.0 * f64::from(self.served) / f64::from(self.ended)
+    }
+
+    fn add(&mut self, is_served: bool) {
+        self.served += u32::from(is_served);
+        self.ended += 1;
+    }
 }
 
 impl Report {
@@ -39,73 +78,110 @@ impl Report {
     }
 }
 
-#[derive(Default)]
-struct Server {
-    busy_until_ms: f64,
+struct World {
+    scenario: Scenario,
+    started: Instant,
+    random: RefCell<Xoshiro256PlusPlus>,
+    server: RefCell<Server>,
+    report: RefCell<Report>,
 }
 
-impl Server {
-    fn serves(&mut self, now_ms: u32) -> bool {
-        if OUTAGE_SECONDS.contains(&(now_ms / 1000)) {
-            return false;
-        }
-        let now = f64::from(now_ms);
-        let backlog = (self.busy_until_ms - now).max(0.0);
-        let has_room = backlog < BACKLOG_MS;
-        let work = if has_room { 1.0 } else { REJECTION_COST } * 1000.0 / f64::from(CAPACITY);
-        // Beyond twice the backlog, connections are dropped before they cost anything.
-        self.busy_until_ms = now + (backlog + work).min(2.0 * BACKLOG_MS);
-        has_room
+impl World {
+    fn now_ms(&self) -> u32 {
+        self.started.elapsed().as_millis() as u32
     }
-}
 
-pub fn run(policy: &Policy, budget: Option<(u32, f64)>) -> Report {
-    let mut random = Xoshiro256PlusPlus::seed_from_u64(1);
-    let think =
-        |random: &mut Xoshiro256PlusPlus| (-THINK_MS * (1.0 - random.random::<f64>()).ln()) as u32;
-    let budgets: Vec<_> = (0..CLIENTS / CLIENTS_PER_PROCESS)
-        .map(|_| budget.map(|(tokens, ratio)| Budget::new(tokens, ratio)))
-        .collect();
-    let mut executions: Vec<Option<PolicyExecution>> = vec![None; CLIENTS];
-    let mut requests: BinaryHeap<_> =
-        (0..CLIENTS).map(|client| Reverse((think(&mut random), client))).collect();
-    let mut server = Server::default();
-    let mut report = Report { load: vec![0; SECONDS as usize], ..Report::default() };
-    let mut has_outage_begun = false;
+    fn chance(&self) -> f64 {
+        self.random.borrow_mut().random()
+    }
 
-    while let Some(Reverse((now, client))) = requests.pop().filter(|next| next.0.0 < SECONDS * 1000)
-    {
-        // The outage breaks every connection, and each client calls within a second to reconnect.
-        if !has_outage_begun && now >= OUTAGE_SECONDS.start * 1000 {
-            has_outage_begun = true;
-            requests = (0..CLIENTS)
-                .map(|client| Reverse((now + random.random_range(0..1000), client)))
-                .collect();
-            continue;
-        }
-        report.load[now as usize / 1000] += 1;
-        let budget = budgets[client / CLIENTS_PER_PROCESS].as_ref();
-        let wait = if server.serves(now) {
-            budget.inspect(|budget| budget.record_success());
-            report.calls_served += 1;
-            None
-        } else {
+    fn seeded_policy(&self) -> Policy {
+        self.scenario.policy.clone().seed(self.random.borrow_mut().random())
+    }
+
+    fn request(&self) -> Option<()> {
+        let (now, mut report) = (self.now_ms(), self.report.borrow_mut());
+        *report.load.get_mut(now as usize / 1000)? += 1;
+        if !self.server.borrow_mut().serves(now) {
             report.last_rejection_ms = now;
-            let execution = executions[client]
-                .get_or_insert_with(|| policy.clone().seed(random.random()).start());
-            let is_allowed = budget.is_none_or(Budget::record_failure);
-            let wait = execution.next_back_off().filter(|_| is_allowed);
-            report.calls_given_up += u32::from(wait.is_none());
-            wait
-        };
-        let pause = wait.map_or_else(
-            || {
-                executions[client] = None;
-                think(&mut random)
-            },
-            |wait| wait.as_millis() as u32,
-        );
-        requests.push(Reverse((now + pause, client)));
+            return None;
+        }
+        (self.chance() >= self.scenario.flakiness).then_some(())
     }
-    report
+
+    async fn call(&self, budget: &Budget) -> Option<()> {
+        let inner = || retrying!(policy = self.seeded_policy(), async || self.request());
+        let middle = || retrying!(policy = self.seeded_policy(), async || inner().await);
+        let policy = self.seeded_policy();
+        match self.scenario.client {
+            Client::Plain => inner().await,
+            Client::Budgeted(_) => {
+                retrying!(policy = policy, budget = budget, async || self.request()).await
+            }
+            Client::Hinted { is_spread } => {
+                // A maximum equal to the hint leaves no room to spread it.
+                let most = if is_spread { Duration::MAX } else { RETRY_AFTER };
+                retrying!(
+                    policy = policy,
+                    retry_after = |_| Some(RETRY_AFTER),
+                    max_retry_after = most,
+                    async || self.request()
+                )
+                .await
+            }
+            Client::Chain(None) => retrying!(policy = policy, async || middle().await).await,
+            Client::Chain(Some(total)) => {
+                retrying!(policy = policy, total_retries = total, async || middle().await).await
+            }
+        }
+    }
+
+    async fn call_for_ever(&self, mut pause: f64, budget: &Budget) {
+        loop {
+            sleep(Duration::from_secs_f64(pause)).await;
+            let is_served = self.call(budget).await.is_some();
+            let mut report = self.report.borrow_mut();
+            report.calls.add(is_served);
+            if self.now_ms() >= LAST_MINUTE_MS {
+                report.late_calls.add(is_served);
+            }
+            pause = self.think();
+        }
+    }
+
+    fn think(&self) -> f64 {
+        -THINK_SECONDS * (1.0 - self.chance()).ln()
+    }
+}
+
+async fn client(world: Rc<World>, budget: Rc<Budget>) {
+    let until_outage = Duration::from_secs(OUTAGE_SECONDS.start.into());
+    let _ = timeout(until_outage, world.call_for_ever(world.think(), &budget)).await;
+    // The outage breaks every connection, and each client calls within a second to reconnect.
+    world.call_for_ever(world.chance(), &budget).await;
+}
+
+pub fn run(scenario: Scenario) -> io::Result<Report> {
+    let runtime =
+        tokio::runtime::Builder::new_current_thread().enable_time().start_paused(true).build()?;
+    Ok(LocalSet::new().block_on(&runtime, async {
+        let world = Rc::new(World {
+            scenario,
+            started: Instant::now(),
+            random: Xoshiro256PlusPlus::seed_from_u64(1).into(),
+            server: RefCell::default(),
+            report: Report { load: vec![0; SECONDS as usize], ..Report::default() }.into(),
+        });
+        for _ in 0..CLIENTS / CLIENTS_PER_PROCESS {
+            let budget = Rc::new(match world.scenario.client {
+                Client::Budgeted(Some(period)) => Budget::new(100, 0.1).refill_every(period),
+                _ => Budget::new(100, 0.1),
+            });
+            for _ in 0..CLIENTS_PER_PROCESS {
+                spawn_local(client(Rc::clone(&world), Rc::clone(&budget)));
+            }
+        }
+        sleep(Duration::from_secs(SECONDS.into()) - Duration::from_millis(1)).await;
+        world.report.take()
+    }))
 }

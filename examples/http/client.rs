@@ -16,6 +16,7 @@ pub struct Trace {
     max_attempts = 4,
     deadline = "30s",
     timeout = "2s",
+    when = |error| !error.downcast_ref().is_some_and(reqwest::Error::is_builder),
     until = |response| !is_transient(response.status()),
     retry_after = |outcome| retry_after(outcome.as_ref().ok()?.headers()),
     on_retry = |event| trace.waits.push(event.delay()),

@@ -1,12 +1,11 @@
 //! A loopback server that misbehaves to a script.
 
 use std::io;
-use std::sync::Arc;
-use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::{Arc, Mutex};
 
 use hyper::server::conn::http1;
 use hyper::service::service_fn;
-use hyper::{Response, header};
+use hyper::{Request, Response, header};
 use hyper_util::rt::TokioIo;
 use tokio::net::TcpListener;
 
@@ -21,7 +20,8 @@ pub enum Answer {
 
 pub struct Server {
     pub url: String,
-    requests: Arc<AtomicUsize>,
+    /// The `Idempotency-Key` of each request so far.
+    pub keys: Arc<Mutex<Vec<Option<String>>>>,
 }
 
 impl Server {
@@ -29,10 +29,13 @@ impl Server {
     pub async fn start(script: &'static [Answer]) -> io::Result<Self> {
         let listener = TcpListener::bind("127.0.0.1:0").await?;
         let server =
-            Self { url: format!("http://{}/", listener.local_addr()?), requests: Arc::default() };
-        let requests = Arc::clone(&server.requests);
-        let service = service_fn(move |_| {
-            respond(script[requests.fetch_add(1, Ordering::SeqCst).min(script.len() - 1)])
+            Self { url: format!("http://{}/", listener.local_addr()?), keys: Arc::default() };
+        let keys = Arc::clone(&server.keys);
+        let service = service_fn(move |request: Request<_>| {
+            let key = request.headers().get("idempotency-key").and_then(|key| key.to_str().ok());
+            let mut keys = keys.lock().unwrap();
+            keys.push(key.map(str::to_owned));
+            respond(script[keys.len().min(script.len()) - 1])
         });
         tokio::spawn(async move {
             while let Ok((stream, _)) = listener.accept().await {
@@ -45,7 +48,7 @@ impl Server {
     }
 
     pub fn requests(&self) -> usize {
-        self.requests.load(Ordering::SeqCst)
+        self.keys.lock().unwrap().len()
     }
 }
 
@@ -58,5 +61,5 @@ async fn respond(answer: Answer) -> io::Result<Response<String>> {
         Answer::DropConnection => return Err(io::Error::other("dropped on purpose")),
         Answer::Hang => std::future::pending().await,
     };
-    response.body(String::new()).map_err(io::Error::other)
+    response.body("hello".to_owned()).map_err(io::Error::other)
 }

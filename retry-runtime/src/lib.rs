@@ -65,7 +65,7 @@ pub use wait::TimedOut;
 /// What the code that the macros write calls. Not public API.
 #[doc(hidden)]
 pub mod __private {
-    pub use crate::engine::{Case, Engine, Failure, Health, Verdict};
+    pub use crate::engine::{Case, Engine, Failure, Health, Options, Verdict};
     pub use crate::expansion::*;
     pub use crate::platform::Clock;
     pub use crate::report::describe;
@@ -73,8 +73,8 @@ pub mod __private {
     pub use crate::wait::*;
     pub use crate::{
         __describe_error as describe_error, __describe_inferred_error as describe_inferred_error,
-        __function_path as function_path, __if_lost as if_lost, __pass_error as pass_error,
-        __read_policy as read_policy,
+        __engine_for as engine_for, __function_path as function_path, __if_lost as if_lost,
+        __pass_error as pass_error,
     };
 }
 

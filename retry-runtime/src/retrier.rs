@@ -2,7 +2,9 @@ use core::borrow::Borrow;
 use core::fmt::{self, Display};
 use core::time::Duration;
 
-use crate::engine::{Budget, DEFAULT_MAX_RETRY_AFTER, Engine, Failure, Running, Timed, Verdict};
+use crate::engine::{
+    Budget, DEFAULT_MAX_RETRY_AFTER, Engine, Failure, Options, Running, Timed, Verdict,
+};
 use crate::policy::BackOff;
 use crate::reason::Reason;
 use crate::report::describe::{Description, Shown};
@@ -98,10 +100,12 @@ impl<P: BackOff, B: Borrow<Budget>> Retrier<P, B> {
         hint: Option<Duration>,
     ) -> Result<Duration, Reason> {
         let error = Description::new(Some(Shown::Display(&error, None)));
-        let mut failure =
+        let failure =
             Failure::new(self.name.as_ref(), "reattempt::Retrier", Verdict::Failed, error);
-        failure.budget = self.budget.as_ref().map(B::borrow);
-        self.engine.failed(failure.retry_after(hint).max_retry_after(self.max_retry_after));
+        let mut options = Options::none();
+        options.budget = self.budget.as_ref().map(B::borrow);
+        options.retry_after(hint).max_retry_after(self.max_retry_after);
+        self.engine.failed(failure, Some(&options));
         self.engine.next()
     }
 

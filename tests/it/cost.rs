@@ -46,6 +46,19 @@ macro_rules! tests { ($($async:ident)?) => {
 in_sync_and_async!(tests);
 
 #[test]
+fn a_timeout_makes_no_timer_for_an_attempt_that_is_ready() {
+    #[retry(timeout = "1s", deadline = "1m")]
+    async fn ready() -> Option<()> {
+        Some(())
+    }
+
+    // Asking this runtime for a timer would panic, and so allocate.
+    let runtime = tokio::runtime::Builder::new_current_thread().build().unwrap();
+    let _context = runtime.enter();
+    assert_eq!(allocations(|| at_once(ready())), 0);
+}
+
+#[test]
 fn the_counter_sees_allocations() {
     assert_eq!(allocations(|| std::hint::black_box(Box::new(1))), 1);
 }

@@ -8,6 +8,7 @@ mod support;
 mod config;
 mod controls;
 mod cost;
+mod forms;
 #[cfg(feature = "keyed")]
 mod keyed;
 mod policies;

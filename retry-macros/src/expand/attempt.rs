@@ -27,8 +27,7 @@ impl Expansion<'_> {
         let mutability = options.on_retry.as_ref().map(|_| code!(mut));
         let scopes = self.attempt_scopes();
         if !target.is_async {
-            let run = if target.may_lend { code!(lending_attempt) } else { code!(attempt) };
-            let mut call = code_at!(target.span=> #private::#run(|| -> #output #block));
+            let mut call = code_at!(target.span=> #private::attempt(|| -> #output #block));
             for scope in scopes {
                 call = self.inside(&scope, &call);
             }
@@ -54,6 +53,18 @@ impl Expansion<'_> {
                 }
             };
         }
+    }
+
+    /// Where it can, puts a sync loop in an `FnMut` closure. A body that consumes a variable then gets
+    /// one error, on that use, with our advice and without rustc's about moving it out of the loop.
+    pub(super) fn forbid_moves(&self, retry_loop: TokenStream) -> TokenStream {
+        let Self { target, private, .. } = self;
+        if target.is_async || target.may_lend {
+            return retry_loop;
+        }
+        // With the user's own span, because rustc does not name what a macro's closure captures.
+        let closure = quote::quote_spanned!(target.span=> || { #retry_loop });
+        code!(#private::repeatable(#closure))
     }
 
     /// Declares `__number`, `__progress` and `__health`, where options need them.

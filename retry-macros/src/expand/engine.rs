@@ -6,11 +6,11 @@ use retry_runtime::__language::{Control, Field};
 use syn::spanned::Spanned;
 
 use super::schedule::constant;
-use super::{Expansion, at};
+use super::{Expansion, at, optional};
 use crate::options::{Case, OptionValue, Options};
 
 impl Expansion<'_> {
-    /// Declares the `once` variables, a local for each limit that is no literal, `__waits` and `__cases`.
+    /// Declares the `once` variables, a local for each limit that is no literal, and `__engine`.
     pub(super) fn read_once(&self) -> TokenStream {
         let options = self.options;
         let mut code: TokenStream = options.once.iter().map(ToTokens::to_token_stream).collect();
@@ -30,56 +30,56 @@ impl Expansion<'_> {
             let count = case.options.limit(Field::MaxRetries);
             code.extend(count.map(|count| declare(&case_local(index), "max_retries", count)));
         }
-        if !self.has_constant_waits() {
-            let waits = self.waits();
-            code.extend(code!(let __waits = #waits;));
-        }
-        if !options.cases.is_empty() {
-            let cases = self.cases();
-            code.extend(code!(let __cases = #cases;));
-        }
-        code
+        let engine = self.new_engine();
+        code!(#code let mut __engine = #engine;)
     }
 
-    /// Declares `__engine`, and with `total_retries` `__total`. A deadline runs from here.
-    pub(super) fn engine(&self) -> TokenStream {
-        let Self { options, private, .. } = self;
-        let waits = if self.has_constant_waits() { self.waits() } else { code!(__waits) };
-        let clock = self.clock();
-        let engine = match options.limit(Field::Deadline) {
+    /// Starts the deadline, and with `total_retries` declares `__total`.
+    pub(super) fn start_engine(&self) -> TokenStream {
+        let (options, clock) = (self.options, self.clock());
+        let deadline = match options.limit(Field::Deadline) {
             Some(deadline) => {
-                let (span, limit) = (deadline.expr.span(), value(&local("deadline"), deadline));
-                let start = at(span, &code!(#private::Engine::with_deadline));
-                code_at!(span=> #start(#waits, #limit, #clock))
+                let limit = value(&local("deadline"), deadline);
+                Some(
+                    code_at!(deadline.expr.span()=> __engine.start_written_deadline(#limit, #clock);),
+                )
             }
-            None if options.policy.is_some() => code!(#private::Engine::timed(#waits, #clock)),
-            None => code!(#private::Engine::new(#waits)),
+            None => options.policy.as_ref().map(|_| code!(__engine.start_deadline(#clock);)),
         };
-        let cases = (!options.cases.is_empty()).then(|| code!(.with_cases(__cases)));
         let total =
             self.read(Control::TotalRetries, options.total_retries.as_ref()).map(|retries| {
                 let span = options.span_of(Control::TotalRetries);
                 code_at!(span=> let __total = __engine.total_retries(#retries);)
             });
-        code!(let mut __engine = #engine #cases; #total)
+        code!(#deadline #total)
     }
 
-    /// The call's policy, as the engine holds it.
-    pub(super) fn waits(&self) -> TokenStream {
-        let waits = self.waits_of(self.options, &self.limit_setters(true));
-        // An owned policy keeps its seed between draws, as it always has where there is a deadline.
-        if self.has_constant_waits() && self.may_have_deadline() {
-            return code!(::core::clone::Clone::clone(#waits));
-        }
-        waits
+    /// An engine that holds the policies of the call and of its cases.
+    pub(super) fn new_engine(&self) -> TokenStream {
+        let Self { options, private, .. } = self;
+        let cases = (!options.cases.is_empty())
+            .then(|| self.cases())
+            .map(|cases| code!(.with_cases(#cases)));
+        let engine = self.engine_for_policy(options).unwrap_or_else(|| {
+            let waits = self.written_waits(options, &self.limit_setters(true));
+            match (self.may_have_deadline(), options.limit(Field::Seed)) {
+                (false, _) => code!(#private::Engine::new(#waits)),
+                (true, Some(_)) => code!(#private::Engine::timed(#waits)),
+                // A copy keeps one seed for the whole call. See the runtime's `Source::Written`.
+                (true, None) => code!(#private::Engine::timed(::core::clone::Clone::clone(#waits))),
+            }
+        });
+        code!(#engine #cases)
     }
 
-    /// The policy of the call or of a `case`. A written schedule gets the `limits`.
-    fn waits_of(&self, options: &Options, limits: &TokenStream) -> TokenStream {
-        if let Some(policy) = &options.policy {
-            let private = at(policy.span(), &self.private);
-            return code_at!(policy.span()=> #private::read_policy!(#policy));
-        }
+    fn engine_for_policy(&self, options: &Options) -> Option<TokenStream> {
+        let policy = options.policy.as_ref()?;
+        let private = at(policy.span(), &self.private);
+        Some(code_at!(policy.span()=> #private::engine_for!(#policy)))
+    }
+
+    /// The schedule of the call or of a `case`, with the `limits` and the call's `seed`.
+    fn written_waits(&self, options: &Options, limits: &TokenStream) -> TokenStream {
         let schedule = self.schedule(options, limits);
         match self.options.limit(Field::Seed).map(|seed| value(&local("seed"), seed)) {
             Some(seed) => code!(::core::clone::Clone::clone(#schedule).seed(#seed)),
@@ -88,28 +88,23 @@ impl Expansion<'_> {
     }
 
     /// `(first, (second, ()))`
-    pub(super) fn cases(&self) -> TokenStream {
+    fn cases(&self) -> TokenStream {
         let Self { krate, private, .. } = self;
         let one = |index, Case { options, .. }: &Case| {
-            let waits = if options.policy.is_some() || options.schedule.kind.is_some() {
-                let waits = self.waits_of(options, &TokenStream::new());
-                code!(::core::option::Option::Some(#waits))
-            } else {
-                code!(::core::option::Option::None::<&'static #krate::Policy>)
+            let waits = match (self.engine_for_policy(options), &options.schedule.kind) {
+                (Some(engine), _) => optional(Some(code!(#engine.into_waits()))),
+                (None, Some(_)) => optional(Some(self.written_waits(options, &TokenStream::new()))),
+                (None, None) => code!(::core::option::Option::None::<&'static #krate::Policy>),
             };
             let count =
                 options.limit(Field::MaxRetries).map(|count| value(&case_local(index), count));
-            let count = super::optional(count);
+            let count = optional(count);
             code!(#private::Case::new(#waits, #count))
         };
         self.options.cases.iter().enumerate().rfold(code!(()), |rest, (index, case)| {
             let case = one(index, case);
             code!((#case, #rest))
         })
-    }
-
-    fn has_constant_waits(&self) -> bool {
-        self.options.policy.is_none() && self.options.limit(Field::Seed).is_none()
     }
 
     pub(super) fn may_have_deadline(&self) -> bool {

@@ -66,8 +66,9 @@ impl Expansion<'_> {
         let wait = self.wait();
         let round =
             if self.keeps_outcome() { code!(#round #wait) } else { code!({ #round } #wait) };
-        let finished = self.finish(code!(loop { #round }));
-        let (rebound, moves, engine) = (self.make_mutable(), self.feign_moves(), self.engine());
+        let finished = self.finish(self.forbid_moves(code!(loop { #round })));
+        let (rebound, moves, engine) =
+            (self.make_mutable(), self.feign_moves(), self.start_engine());
         code!(#rebound #moves #engine #finished)
     }
 

@@ -25,7 +25,8 @@ impl Expansion<'_> {
                 #streak
                 #hint
                 __engine.failed(
-                    &#private::Failure::new(#name, #private::function_path!(), #verdict, #error) #settings
+                    #private::Failure::new(#name, #private::function_path!(), #verdict, #error),
+                    #settings,
                 )
             };
             if !__again {
@@ -34,7 +35,7 @@ impl Expansion<'_> {
         }
     }
 
-    /// Calls on the `Failure`, for the options that the engine does not hold.
+    /// The options that the engine does not hold, if any are written.
     fn settings(&self) -> TokenStream {
         let options = self.options;
         let limits = self.limit_setters(false);
@@ -45,7 +46,9 @@ impl Expansion<'_> {
         let budget = self.budget().map(|budget| code!(.budget(#budget)));
         let total = options.total_retries.as_ref().map(|_| code!(.total_retries(&__total)));
         let cancel = self.cancel(&code!(is_cancelled)).map(|asked| code!(.cancel(#asked)));
-        code!(#limits #case #hint #max_hint #budget #total #cancel)
+        let (private, setters) =
+            (&self.private, code!(#limits #case #hint #max_hint #budget #total #cancel));
+        optional((!setters.is_empty()).then(|| code!(#private::Options::none() #setters)))
     }
 
     /// Declares `__hint`.
@@ -67,8 +70,8 @@ impl Expansion<'_> {
         });
         let was_healthy =
             has_lasted.into_iter().chain(has_progressed).reduce(|a, b| code!(#a || #b))?;
-        let (waits, cases) = (self.waits(), self.cases());
-        Some(code!(if #was_healthy { __engine.begin_streak(#waits, #cases); }))
+        let fresh = self.new_engine();
+        Some(code!(if #was_healthy { __engine.begin_streak(#fresh); }))
     }
 
     /// The name in logs and metrics.

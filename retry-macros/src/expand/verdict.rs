@@ -5,6 +5,7 @@ use retry_runtime::__language::Control;
 
 use super::{Expansion, at};
 use crate::options::Callback;
+use crate::target::OutputSource;
 
 impl Expansion<'_> {
     /// Declares `__verdict` if there are conditions, and `__case` if there are cases.
@@ -55,7 +56,10 @@ impl Expansion<'_> {
 
     fn value(&self) -> TokenStream {
         let (private, output) = (&self.private, &self.target.output.written);
-        code!(#private::value::<#output, _>(&__outcome))
+        match self.target.output.source {
+            OutputSource::Inference => at(self.target.span, &code!(#private::value(&__outcome))),
+            _ => code!(#private::value::<#output, _>(&__outcome)),
+        }
     }
 
     /// Whether `__verdict` is declared. If not, every failure is retryable.

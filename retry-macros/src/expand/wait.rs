@@ -14,7 +14,7 @@ impl Expansion<'_> {
             let error = self.error();
             code!(if #is_cancelled { __engine.cancelled(#error); break __outcome; })
         });
-        code!(#delay #wait #if_cancelled)
+        code!(#delay #wait #if_cancelled __engine.waited();)
     }
 
     fn block(&self) -> TokenStream {
@@ -23,7 +23,7 @@ impl Expansion<'_> {
         let private =
             token.as_ref().map_or(self.private.clone(), |token| at(token.span(), &self.private));
         let block = self.in_lane(match (token, sleeper) {
-            (None, None) => code!(#private::block(__engine.delay())),
+            (None, None) => return code!(#private::block(&__engine);),
             (None, Some(sleeper)) => code!(#private::block_with(__delay, #sleeper)),
             (Some(token), None) => {
                 code!(#private::block_unless_cancelled(#token, __engine.delay()))
@@ -37,13 +37,13 @@ impl Expansion<'_> {
 
     fn sleep(&self) -> TokenStream {
         let private = &self.private;
-        let sleep = self.in_lane(match &self.options.sleep {
+        let sleep = match &self.options.sleep {
             Some(sleep) => {
                 let (private, sleeper) = (at(sleep.span(), private), self.sleeper(sleep));
-                code_at!(sleep.span()=> #private::sleep_with(__delay, #sleeper))
+                self.in_lane(code_at!(sleep.span()=> #private::sleep_with(__delay, #sleeper)))
             }
-            None => code!(#private::sleep(__engine.delay())),
-        });
+            None => code!(#private::sleep(&__engine)),
+        };
         // Our own timer ends before the deadline, or the wait would not have begun.
         let may_oversleep = self.options.sleep.is_some() && self.may_have_deadline();
         if !may_oversleep && self.options.cancel.is_none() {

@@ -10,7 +10,7 @@ use syn::{Error, Expr, ExprClosure, Result, ReturnType, Stmt};
 use crate::errors::Errors;
 use crate::options::{Entry, Options, sole_expression};
 use crate::syntax::rename_self;
-use crate::syntax::tokens::{contains_ident, is_punct};
+use crate::syntax::tokens::{contains_ident, is_punct, may_hold_borrow};
 use crate::target::{Binding, Origin, Output, OutputSource, Target};
 
 pub(crate) struct Expression {
@@ -19,7 +19,7 @@ pub(crate) struct Expression {
     output: ReturnType,
     pub(crate) is_async: bool,
     is_move: bool,
-    /// The variables that a `move` future is sure to own whole. `self` is there as `__self`.
+    /// The variables of a `move` future that each attempt claims.
     owned: Vec<Ident>,
 }
 
@@ -27,13 +27,18 @@ impl Expression {
     /// Returns the options too, so that their mistakes are reported even if the closure has one.
     pub(crate) fn read(tokens: TokenStream, errors: &mut Errors) -> (TokenStream, Option<Self>) {
         let (options, closure) = Entry::split_off_closure(tokens);
-        let expression = errors.keep(parse_closure(closure).and_then(Self::from_closure));
-        match &expression {
-            Some(expression) if expression.renames_self() => {
-                (rename_self(options), Some(expression.renamed()))
-            }
-            _ => (options, expression),
+        let Some(mut expression) = errors.keep(parse_closure(closure).and_then(Self::from_closure))
+        else {
+            return (options, None);
+        };
+        if expression.is_async && expression.is_move {
+            expression.owned = owned::claimable(&expression.body, &options);
         }
+        if expression.renames_self() {
+            expression.body = rename_self(expression.body);
+            return (rename_self(options), Some(expression));
+        }
+        (options, Some(expression))
     }
 
     fn from_closure(closure: ExprClosure) -> Result<Self> {
@@ -58,29 +63,18 @@ impl Expression {
             }
             _ => refuse_await(&body)?,
         }
-        let owned =
-            if is_async && is_move { owned::whole_variables(body.clone()) } else { Vec::new() };
         Ok(Self {
             body,
             span: closure.body.span(),
             output: closure.output,
             is_async,
             is_move,
-            owned,
+            owned: Vec::new(),
         })
     }
 
     fn renames_self(&self) -> bool {
         self.owned.iter().any(|name| name == "self")
-    }
-
-    fn renamed(&self) -> Self {
-        Self {
-            body: rename_self(self.body.clone()),
-            output: self.output.clone(),
-            owned: self.owned.clone(),
-            ..*self
-        }
     }
 
     pub(crate) fn target(&self, options: &Options) -> Target {
@@ -110,7 +104,7 @@ impl Expression {
             output: Output { written, source: OutputSource::Inference },
             name: code!(::core::concat!(::core::file!(), ":", ::core::line!())),
             bindings,
-            may_lend: false,
+            may_lend: matches!(self.output, ReturnType::Default) || may_hold_borrow(&self.output),
             generics: Vec::new(),
             may_be_in_impl: true,
         }

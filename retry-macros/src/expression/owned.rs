@@ -1,29 +1,44 @@
-//! Which of the names in a `move` closure are surely variables from outside, that it takes whole.
+//! Which variables of a `move` closure we can safely rebind, so as to claim them like arguments.
 //!
-//! An attempt that merely borrowed such a variable would be `Send` only if the variable were `Sync`.
-//! Each one that we find is claimed, as an argument is. A wrong guess would not compile, so a name
-//! counts only if its very first use cannot be a pattern that declares it.
+//! An attempt that only borrows a variable is `Send` only if the variable is `Sync`, which a `Cell`
+//! is not. Claiming it takes a `let mut x = x;`. That is right only for a variable from outside that
+//! the closure takes whole and never changes: otherwise it would not compile, or would make the
+//! user's own `mut` look unused. Tokens show that only for the uses below.
 
 use proc_macro2::{Delimiter, Ident, TokenStream, TokenTree};
 
 use crate::syntax::mentions;
-use crate::syntax::tokens::{back, is_group, is_punct, nested_item_len};
+use crate::syntax::tokens::{back, is_group, is_ident, is_punct, nested_item_len};
 
-pub(super) fn whole_variables(body: TokenStream) -> Vec<Ident> {
+/// The `&self` methods of the standard library's types that are `Send` but not `Sync`.
+const CELL_METHODS: [&str; 10] = [
+    "get",
+    "set",
+    "update",
+    "borrow",
+    "borrow_mut",
+    "try_borrow",
+    "try_borrow_mut",
+    "get_or_init",
+    "recv_timeout",
+    "try_iter",
+];
+
+/// `options` are searched too, as a hook may change a variable that the body only reads.
+pub(super) fn claimable(body: &TokenStream, options: &TokenStream) -> Vec<Ident> {
     let mut scan = Scan::default();
     scan.group(body.clone(), false);
-    let whole = scan.names.into_iter().filter(|name| name.is_from_outside && name.is_taken_whole);
+    let in_body = scan.names.len();
+    scan.group(options.clone(), false);
     // A format string cannot follow a renamed `self`.
-    let formatted =
-        mentions(body).into_iter().filter(|used| used.is_in_format_string).collect::<Vec<_>>();
-    let can_rebind = |name: &Ident| {
-        if name == "self" {
-            !formatted.iter().any(|used| used.is_of(name))
-        } else {
-            is_lower_case(name) && syn::parse2::<Ident>(code!(#name)).is_ok()
-        }
+    let formats_self = mentions(code!(#body #options))
+        .iter()
+        .any(|used| used.name() == "self" && used.is_in_format_string);
+    let is_claimable = |name: &Name| match name.ident == "self" {
+        true => name.is_receiver && !formats_self,
+        false => name.is_only_read && is_variable(&name.ident),
     };
-    whole.map(|name| name.ident).filter(can_rebind).collect()
+    scan.names.into_iter().take(in_body).filter(is_claimable).map(|name| name.ident).collect()
 }
 
 #[derive(Default)]
@@ -33,9 +48,10 @@ struct Scan {
 
 struct Name {
     ident: Ident,
-    is_from_outside: bool,
-    /// A `move` closure that uses only `a.b` takes only that field.
-    is_taken_whole: bool,
+    /// Every use is `x.get()` or the like, or `f(&x)`. None of those can be a pattern.
+    is_only_read: bool,
+    /// Some use is `x.method()`. A `move` closure that uses only `x.field` takes only that field.
+    is_receiver: bool,
 }
 
 impl Scan {
@@ -45,20 +61,14 @@ impl Scan {
         let mut index = 0;
         while let Some(token) = tokens.get(index) {
             let before = back(&tokens, index, 1);
+            let is_member = is_punct(before, '.') && !is_punct(back(&tokens, index, 2), '.');
             match token {
                 TokenTree::Group(group) => {
-                    let follows_function =
-                        matches!(before, Some(TokenTree::Ident(name)) if is_function(name));
-                    self.group(
-                        group.stream(),
-                        follows_function && group.delimiter() == Delimiter::Parenthesis,
-                    );
+                    let is_call = group.delimiter() == Delimiter::Parenthesis
+                        && matches!(before, Some(TokenTree::Ident(name)) if is_variable(name));
+                    self.group(group.stream(), is_call);
                 }
-                TokenTree::Ident(ident)
-                    if !is_punct(before, '.') || is_punct(back(&tokens, index, 2), '.') =>
-                {
-                    self.name(ident, &tokens, index, is_call);
-                }
+                TokenTree::Ident(ident) if !is_member => self.name(ident, &tokens, index, is_call),
                 _ => {}
             }
             index += nested_item_len(&tokens[index..]).max(1);
@@ -67,33 +77,24 @@ impl Scan {
 
     fn name(&mut self, ident: &Ident, tokens: &[TokenTree], index: usize, is_call: bool) {
         let (ahead, behind) = (|by: usize| tokens.get(index + by), |by| back(tokens, index, by));
-        let has_member = is_punct(ahead(1), '.')
-            && matches!(ahead(2), Some(TokenTree::Ident(_)))
-            && !is_punct(behind(1), ':');
-        let is_receiver = has_member && is_group(ahead(3), Delimiter::Parenthesis);
+        let is_receiver = is_punct(ahead(1), '.') && is_group(ahead(3), Delimiter::Parenthesis);
+        let is_cell = is_receiver && CELL_METHODS.iter().any(|method| is_ident(ahead(2), method));
         let is_boundary = |token| Option::is_none(&token) || is_punct(token, ',');
-        let is_lent = is_call
-            && is_punct(behind(1), '&')
-            && is_boundary(behind(2))
-            && is_boundary(ahead(1))
-            && !tokens[..index].iter().any(|token| is_punct(Some(token), '|'));
-        let is_taken_whole = is_receiver || is_lent;
+        let is_lent =
+            is_call && is_punct(behind(1), '&') && is_boundary(behind(2)) && is_boundary(ahead(1));
+        let follows_closure = tokens[..index].iter().any(|token| is_punct(Some(token), '|'));
+        let is_only_read = is_cell || (is_lent && !follows_closure);
         match self.names.iter_mut().find(|name| name.ident == *ident) {
-            Some(name) => name.is_taken_whole |= is_taken_whole,
-            None => self.names.push(Name {
-                ident: ident.clone(),
-                is_from_outside: has_member || is_lent,
-                is_taken_whole,
-            }),
+            Some(name) => {
+                name.is_only_read &= is_only_read;
+                name.is_receiver |= is_receiver;
+            }
+            None => self.names.push(Name { ident: ident.clone(), is_only_read, is_receiver }),
         }
     }
 }
 
-fn is_lower_case(name: &Ident) -> bool {
-    !name.to_string().contains(char::is_uppercase)
-}
-
-/// Not a variant, and not a keyword such as `let` or `for`.
-fn is_function(name: &Ident) -> bool {
-    is_lower_case(name) && syn::parse2::<Ident>(code!(#name)).is_ok()
+/// Named like a variable or a function: not like a constant or a variant, and not a keyword.
+fn is_variable(name: &Ident) -> bool {
+    !name.to_string().contains(char::is_uppercase) && syn::parse2::<Ident>(code!(#name)).is_ok()
 }

@@ -1,7 +1,7 @@
 //! The variables that an attempt can capture: `self`, the arguments, and the locals declared before
 //! a returned async block.
 
-use proc_macro2::{Delimiter, Ident};
+use proc_macro2::{Delimiter, Ident, TokenStream, TokenTree};
 use quote::ToTokens;
 use syn::parse::Parser;
 use syn::{
@@ -10,7 +10,7 @@ use syn::{
 };
 
 use super::site::{Preamble, Site};
-use crate::syntax::tokens::{is_group, is_punct};
+use crate::syntax::tokens::{contains_ident, is_group, is_ident, is_punct, regroup};
 use crate::syntax::{Mention, mentions};
 use crate::target::{Binding, Origin, RefKind};
 
@@ -68,7 +68,10 @@ impl Scope<'_> {
         let rest = tokens.split_off(end.map_or(0, |last| last + 1));
         if opens_branch {
             // The head of an `if let` or a match arm may move a variable, or declare one that hides it.
-            let head = rest.iter().filter(|token| !is_group(Some(token), Delimiter::Brace));
+            let is_other_branch = |token: &TokenTree| {
+                is_group(Some(token), Delimiter::Brace) || contains_ident([token.clone()], "async")
+            };
+            let head = rest.iter().filter(|token| !is_other_branch(token));
             self.moved
                 .extend(mentions(head.cloned().collect()).into_iter().filter(|used| used.may_move));
         }
@@ -91,8 +94,11 @@ impl Scope<'_> {
             }
             self.hidden.extend(self.bindings[known..].iter().map(|binding| binding.name.clone()));
         }
-        self.moved
-            .extend(mentions(statement.to_token_stream()).into_iter().filter(|used| used.may_move));
+        self.moved.extend(
+            mentions(without_returns(statement.to_token_stream()))
+                .into_iter()
+                .filter(|used| used.may_move),
+        );
     }
 
     fn receiver(&mut self, receiver: &mut Receiver) {
@@ -194,6 +200,23 @@ impl Scope<'_> {
     }
 }
 
+/// Leaves out each `return ..`, because what that moves is not missed by the code after it.
+fn without_returns(tokens: TokenStream) -> TokenStream {
+    let mut is_returning = false;
+    let keep = |token: TokenTree| {
+        let is_end = is_punct(Some(&token), ';') || is_punct(Some(&token), ',');
+        is_returning = is_ident(Some(&token), "return") || (is_returning && !is_end);
+        match token {
+            _ if is_returning => None,
+            TokenTree::Group(group) => {
+                Some(regroup(&group, without_returns(group.stream())).into())
+            }
+            token => Some(token),
+        }
+    };
+    tokens.into_iter().filter_map(keep).collect()
+}
+
 /// The type of `y` in `let x = y;`, if `y` is an argument.
 fn moved_argument(local: &Local, signature: &Signature) -> Option<Type> {
     let syn::Expr::Path(source) = &*local.init.as_ref()?.expr else { return None };
@@ -214,7 +237,7 @@ fn receiver_type(receiver: &Receiver) -> Type {
 }
 
 fn owned_type() -> Type {
-    Type::Verbatim(proc_macro2::TokenStream::new())
+    Type::Verbatim(TokenStream::new())
 }
 
 fn ref_kind(ty: &Type) -> RefKind {

@@ -14,7 +14,7 @@ use syn::parse::{ParseStream, Parser};
 use syn::{Attribute, Error, GenericParam, Result, Signature, Token, Visibility};
 
 use crate::options::Options;
-use crate::syntax::tokens::{contains_ident, regroup, ungroup};
+use crate::syntax::tokens::{contains_ident, inside, is_ident, regroup, ungroup};
 use crate::target::{Binding, Target};
 use site::Site;
 
@@ -74,8 +74,14 @@ impl Function {
     pub(crate) fn is_cache_wrapper(&self) -> bool {
         let name = self.signature.ident.unraw().to_string();
         let original = format!("{}_no_cache", name.strip_suffix("_prime_cache").unwrap_or(&name));
-        let body = self.site.body.stream();
-        contains_ident(body.clone(), "__cached_result") && contains_ident(body, &original)
+        let body = inside(&self.site.body);
+        // Its sibling macros declare that function in the wrapper, and without the attribute.
+        let declares_original =
+            |pair: &[TokenTree]| is_ident(pair.first(), "fn") && is_ident(pair.last(), &original);
+        let is_original_retried = (body.windows(2).position(declares_original))
+            .is_none_or(|index| contains_ident(body[..index].iter().cloned(), "retry"));
+        let has = |name| contains_ident(body.iter().cloned(), name);
+        is_original_retried && has("__cached_result") && has(&original)
     }
 
     /// Makes options that mention `self` work at the site.
@@ -118,26 +124,15 @@ impl Function {
         let name = self.signature.ident.unraw().to_string();
         Target {
             body: self.site.body.to_token_stream(),
-            span: self.site.body.span(),
+            span: self.site.span(),
             is_async: self.site.is_async,
             output: self.output(),
-            // Under `#[cached]`, the user knows the function by the name that they gave it.
-            name: name
-                .strip_suffix("_no_cache")
-                .filter(|_| self.is_moved_by_cached())
-                .unwrap_or(&name)
-                .to_token_stream(),
+            name: name.to_token_stream(),
             may_lend: self.may_lend(&bindings),
             bindings,
             generics: generics.collect(),
             may_be_in_impl: self.signature.receiver().is_some(),
         }
-    }
-
-    fn is_moved_by_cached(&self) -> bool {
-        self.attributes.iter().any(|attribute| {
-            attribute.to_token_stream().to_string().contains("Origin of the cached function")
-        })
     }
 
     /// Puts `statements` at the site. Returns `false` if there is no earlier site to move on to.

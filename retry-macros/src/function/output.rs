@@ -7,7 +7,7 @@ use syn::spanned::Spanned;
 
 use super::Function;
 use super::site::Kind;
-use crate::syntax::tokens::{back, contains_ident, inside, is_ident, is_punct, regroup};
+use crate::syntax::tokens::{back, inside, is_ident, is_punct, may_hold_borrow, regroup};
 use crate::target::{Binding, Output, OutputSource, RefKind};
 
 impl Function {
@@ -31,15 +31,9 @@ impl Function {
 
     /// Whether the signature lets the body return a borrow of a `&mut` among `bindings`.
     pub(super) fn may_lend(&self, bindings: &[Binding]) -> bool {
-        let output = self.signature.output.to_token_stream();
-        let text = output
-            .to_string()
-            .replace("& 'static", "")
-            .replace("&'static", "")
-            .replace("'static", "");
-        let may_borrow = text.contains(['&', '\'']) || contains_ident(output, "impl");
-        may_borrow
-            && bindings.iter().any(|b| !matches!(b.ref_kind, RefKind::Shared | RefKind::Owned))
+        let is_unique =
+            |binding: &Binding| !matches!(binding.ref_kind, RefKind::Shared | RefKind::Owned);
+        may_hold_borrow(&self.signature.output) && bindings.iter().any(is_unique)
     }
 }
 

@@ -54,6 +54,7 @@ impl Site {
         let Some(path) = paths.pop() else {
             let mut site = Self::whole(body, is_async);
             site.enter_where(instrumented_body);
+            site.disown_wrappers();
             return site;
         };
         Self::returned(body, &path, paths.len())
@@ -83,8 +84,30 @@ impl Site {
             site.kind = Kind::AsyncTrait;
         } else if site.enter_where(instrumented_future) {
             site.enter_where(logged_future);
+            site.disown_wrappers();
         }
         site
+    }
+
+    /// Where the user's code is. After another macro, even the braces round it may be that macro's.
+    pub(super) fn span(&self) -> Span {
+        let first =
+            self.body.stream().into_iter().next().filter(|_| self.frames.len() > self.outer_frames);
+        first.map_or(self.body.span(), |token| token.span())
+    }
+
+    /// rustc leaves out the name of a moved variable if a macro's async block has captured it. So the
+    /// blocks that `#[instrument]` put round the body are made to look like the user's.
+    fn disown_wrappers(&mut self) {
+        let span = self.span();
+        for index in self.outer_frames + 1..self.frames.len() {
+            let (outer, inner) = self.frames.split_at_mut(index);
+            let before = &mut outer[index - 1].before;
+            if is_async_move(before, before.len()) {
+                before.iter_mut().rev().take(2).for_each(|keyword| keyword.set_span(span));
+                inner[0].group.set_span(span);
+            }
+        }
     }
 
     /// Whether the function returns before the attempts begin.

@@ -1,6 +1,7 @@
 //! Questions about raw tokens.
 
 use proc_macro2::{Delimiter, Group, TokenStream, TokenTree};
+use quote::ToTokens;
 
 pub(crate) fn is_ident(token: Option<&TokenTree>, expected: &str) -> bool {
     matches!(token, Some(TokenTree::Ident(ident)) if ident == expected)
@@ -29,6 +30,13 @@ pub(crate) fn contains_ident(tokens: impl IntoIterator<Item = TokenTree>, name: 
         TokenTree::Group(group) => contains_ident(group.stream(), name),
         token => is_ident(Some(&token), name),
     })
+}
+
+/// Whether a type shows a reference, a lifetime or an `impl Trait`, other than for `'static`.
+pub(crate) fn may_hold_borrow(ty: &dyn ToTokens) -> bool {
+    let text = ty.to_token_stream().to_string().replace(' ', "");
+    text.replace("&'static", "").replace("'static", "").contains(['&', '\''])
+        || contains_ident(ty.to_token_stream(), "impl")
 }
 
 /// Looks through the invisible group that `macro_rules!` puts round a `$body`.

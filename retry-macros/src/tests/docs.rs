@@ -50,7 +50,14 @@ fn a_literal_policy_is_described() {
 fn nothing_is_added_without_docs_or_for_a_policy_that_is_not_literal() {
     assert_eq!(added("", ""), None);
     assert_eq!(added("", "#[doc(hidden)]"), None);
-    for options in ["policy = POLICY", "fixed(PAUSE)", "max_attempts = COUNT"] {
+    for options in [
+        "policy = POLICY",
+        "fixed(PAUSE)",
+        "max_attempts = COUNT",
+        "total_retries = 1",
+        "progress = x",
+        "reset_after = \"1m\"",
+    ] {
         assert_eq!(added(options, "/// Fetches."), None);
     }
 }

@@ -5,6 +5,7 @@ use super::case::Cases;
 use super::failure::Failure;
 use super::health::Health;
 use super::history::{History, Lazy};
+use super::options::Options;
 use super::rules::{self, Parts};
 use super::timing::{Timed, Timing, Untimed};
 use super::total::{self, Total};
@@ -13,7 +14,7 @@ use crate::platform::{Clock, HasClock, HasStd, Lane, Platform};
 use crate::policy::limits::Deadline;
 use crate::reason::Reason;
 use crate::report::describe::Description;
-use crate::report::{Details, Event};
+use crate::report::{Details, Event, IS_REPORTING};
 use crate::scope::Scope;
 
 /// All that one call remembers.
@@ -37,21 +38,30 @@ impl<W: Waits> Engine<W> {
 }
 
 impl<W: Waits> Engine<W, Timed> {
+    /// For waits that may come with a deadline. It does not run until one of the methods below.
+    #[inline]
+    pub fn timed(waits: W) -> Self {
+        Self { history: Lazy::new(), timing: None, waits, cases: () }
+    }
+}
+
+impl<W: Waits, C> Engine<W, Timed, C> {
     /// Takes over the policy's deadline, if it has one. It runs from now.
     #[inline]
-    pub fn timed(mut waits: W, clock: Clock) -> Self {
-        let timing = waits.take_deadline().map(|limit| Deadline::start(limit, clock));
-        Self { history: Lazy::new(), timing, waits, cases: () }
+    pub fn start_deadline(&mut self, clock: Clock) {
+        if let Some(limit) = self.waits.take_deadline() {
+            self.timing = Some(Deadline::start(limit, clock));
+        }
     }
 
-    /// Like `timed`, with a written `deadline`. The earlier of that and the policy's holds.
+    /// Like `start_deadline`, with a written one. The earlier of that and the policy's holds.
     #[inline]
-    pub fn with_deadline(mut waits: W, limit: Duration, clock: Clock) -> Self
+    pub fn start_written_deadline(&mut self, limit: Duration, clock: Clock)
     where
         for<'a> Platform<'a>: HasClock,
     {
-        let limit = waits.take_deadline().map_or(limit, |own| own.min(limit));
-        Self { history: Lazy::new(), timing: Some(Deadline::start(limit, clock)), waits, cases: () }
+        let limit = self.waits.take_deadline().map_or(limit, |own| own.min(limit));
+        self.timing = Some(Deadline::start(limit, clock));
     }
 }
 
@@ -60,6 +70,12 @@ impl<W: Waits, T: Timing> Engine<W, T> {
     pub(crate) fn driven_by_hand(mut waits: W, keep: impl FnOnce(Option<Deadline>) -> T) -> Self {
         let timing = keep(waits.take_deadline().map(Deadline::start_without_lane));
         Self { history: Lazy::new(), timing, waits, cases: () }
+    }
+
+    /// Gives the policy back, for a `case`.
+    #[inline]
+    pub fn into_waits(self) -> W {
+        self.waits
     }
 
     /// Adds the `case`s.
@@ -82,30 +98,31 @@ impl<W: Waits, T: Timing, C: Cases> Engine<W, T, C> {
         if let Some(budget) = budget {
             budget.record_success();
         }
-        if let Some(history) = self.history.get_mut() {
+        if let Some(history) = self.history.get_mut().filter(|_| IS_REPORTING) {
             history.succeed(details);
         }
     }
 
     /// An attempt failed. Returns whether another follows, after [`delay`](Self::delay).
     #[cold]
-    pub fn failed(&mut self, failure: &Failure<'_>) -> bool {
+    #[inline(never)]
+    pub fn failed(&mut self, failure: Failure<'_>, options: Option<&Options<'_>>) -> bool {
+        let options = options.unwrap_or(&Options::NONE);
         let history = self.history.get_or_start();
-        let parts = Parts {
-            progress: &mut history.progress,
+        let mut parts = Parts {
             source: self.waits.source(),
-            case: failure.case.and_then(|index| self.cases.get(index)),
+            case: options.case.and_then(|index| self.cases.get(index)),
             deadline: self.timing.deadline_mut(),
         };
-        let next = rules::decide(parts, failure);
+        let next = rules::decide(&mut parts, &mut history.progress, failure.verdict, options);
         history.fail(failure, next)
     }
 
-    /// The attempt that failed had been healthy. Starts the schedules and counts afresh, from the
-    /// policy as it is now. The deadline and the attempt's number go on.
-    pub fn begin_streak(&mut self, mut waits: W, cases: C) {
-        waits.take_deadline();
-        (self.waits, self.cases) = (waits, cases);
+    /// The attempt that failed had been healthy. Starts the schedules and counts afresh, with the
+    /// policies of a `fresh` engine. The deadline and the attempt's number go on.
+    pub fn begin_streak(&mut self, mut fresh: Self) {
+        fresh.waits.take_deadline();
+        (self.waits, self.cases) = (fresh.waits, fresh.cases);
         self.history.get_or_start().progress = History::default().progress;
     }
 
@@ -118,6 +135,14 @@ impl<W: Waits, T: Timing, C: Cases> Engine<W, T, C> {
         };
         self.give_up(reason, error);
         false
+    }
+
+    /// The wait is over, and the next attempt begins.
+    #[inline]
+    pub fn waited(&mut self) {
+        if let Some(history) = self.history.get_mut() {
+            history.next = History::UNDECIDED;
+        }
     }
 
     /// The `cancel` token ended the wait, and with it the call.
@@ -159,7 +184,7 @@ impl<W, T: Timing, C> Engine<W, T, C> {
     }
 
     /// The wait before the next attempt.
-    #[cold]
+    #[inline]
     pub fn delay(&self) -> Duration {
         self.next().unwrap_or_default()
     }
@@ -219,9 +244,9 @@ mod tests {
         let mut engine = Engine::new(FixedBackOff::new(Duration::ZERO).into_policy());
         let history = engine.history.get_or_start();
         (history.attempts, history.progress.tally.retries) = (u32::MAX - 1, u32::MAX - 1);
-        let mut failure = Failure::new("", "", Verdict::Failed, Description::NONE);
-        failure.max_retries(u32::MAX);
-        assert_eq!([engine.failed(&failure), engine.failed(&failure)], [true, false]);
+        let failure = Failure::new("", "", Verdict::Failed, Description::NONE);
+        let mut fail = || engine.failed(failure, Some(Options::none().max_retries(u32::MAX)));
+        assert_eq!([fail(), fail()], [true, false]);
         assert_eq!(engine.end(), (u32::MAX, Reason::Exhausted));
     }
 }

@@ -1,12 +1,5 @@
-use core::time::Duration;
-
-use super::budget::Budget;
-use super::total::Total;
-use crate::policy::limits::Limits;
-use crate::report::Details;
 use crate::report::describe::Description;
-
-pub(crate) const DEFAULT_MAX_RETRY_AFTER: Duration = Duration::from_secs(5 * 60);
+use crate::report::{Details, Names};
 
 /// What the conditions make of an attempt.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -42,30 +35,17 @@ impl Verdict {
     }
 }
 
-/// A failed attempt, and every option that bears on what follows it.
-///
-/// It is put together after the failure, so options take no room in a future and no time on success.
-#[derive(Debug)]
+/// A failed attempt. Without `tracing` and `metrics` it is only the verdict.
+#[derive(Clone, Copy, Debug)]
 pub struct Failure<'a> {
-    pub(super) name: &'a str,
-    pub(super) function: &'static str,
-    pub(crate) details: Details<'a>,
     pub(super) verdict: Verdict,
-    pub(super) case: Option<usize>,
-    pub(super) limits: Limits,
-    pub(super) hint: Duration,
-    pub(super) max_hint: Duration,
-    /// The time that a hint adds to a wait does not count towards the deadline.
-    pub(crate) hint_moves_deadline: bool,
-    pub(crate) budget: Option<&'a Budget>,
-    pub(super) total: Option<&'a Total>,
-    pub(super) is_cancelled: bool,
+    pub(super) names: Names<'a>,
+    pub(crate) details: Details<'a>,
 }
 
 impl<'a> Failure<'a> {
     /// A failure of the function that is reported as `name`, and whose path is `function`.
-    #[cold]
-    #[inline(never)]
+    #[inline]
     pub fn new(
         name: &'a str,
         function: &'static str,
@@ -73,71 +53,9 @@ impl<'a> Failure<'a> {
         error: Description<'a>,
     ) -> Self {
         Self {
-            name,
-            function,
-            details: Details { error, ..Details::NONE },
             verdict,
-            case: None,
-            limits: Limits::NONE,
-            hint: Duration::ZERO,
-            max_hint: DEFAULT_MAX_RETRY_AFTER,
-            hint_moves_deadline: false,
-            budget: None,
-            total: None,
-            is_cancelled: false,
+            names: Names::new(name, function),
+            details: Details { error, ..Details::NONE },
         }
-    }
-
-    /// Sets which `case` the error matches.
-    pub fn case(&mut self, index: Option<usize>) -> &mut Self {
-        self.case = index;
-        self
-    }
-
-    /// Sets `max_attempts`. Zero is like one, as the first attempt has already run.
-    pub fn max_attempts(&mut self, attempts: u32) -> &mut Self {
-        self.max_retries(attempts.saturating_sub(1))
-    }
-
-    /// Sets `max_retries`.
-    pub fn max_retries(&mut self, retries: u32) -> &mut Self {
-        self.limits.max_retries = Some(retries);
-        self
-    }
-
-    /// Sets `max_elapsed`.
-    pub fn max_elapsed(&mut self, total: Duration) -> &mut Self {
-        self.limits.max_elapsed = Some(total);
-        self
-    }
-
-    /// Sets what `retry_after` returned.
-    pub fn retry_after(&mut self, hint: Option<Duration>) -> &mut Self {
-        self.hint = hint.unwrap_or_default();
-        self
-    }
-
-    /// Sets `max_retry_after`.
-    pub fn max_retry_after(&mut self, max: Duration) -> &mut Self {
-        self.max_hint = max;
-        self
-    }
-
-    /// Sets `budget`.
-    pub fn budget(&mut self, budget: &'a Budget) -> &mut Self {
-        self.budget = Some(budget);
-        self
-    }
-
-    /// Sets `total_retries`.
-    pub fn total_retries(&mut self, total: &'a Total) -> &mut Self {
-        self.total = Some(total);
-        self
-    }
-
-    /// Sets whether the `cancel` token is cancelled already.
-    pub fn cancel(&mut self, is_cancelled: bool) -> &mut Self {
-        self.is_cancelled = is_cancelled;
-        self
     }
 }

@@ -3,6 +3,7 @@
 use core::time::Duration;
 
 use super::failure::Failure;
+
 use crate::policy::progress::Progress;
 use crate::reason::Reason;
 use crate::report::{Details, Event, Subject, report};
@@ -16,7 +17,6 @@ pub(super) struct History {
     /// The latest decision: a wait, or why there is none.
     pub(super) next: Result<Duration, Reason>,
     subject: Subject,
-    #[cfg(feature = "test-util")]
     has_lost_success: bool,
 }
 
@@ -25,19 +25,21 @@ impl Default for History {
         Self {
             attempts: 0,
             progress: Progress::START,
-            next: Err(Reason::Succeeded),
+            next: Self::UNDECIDED,
             subject: Subject::default(),
-            #[cfg(feature = "test-util")]
             has_lost_success: false,
         }
     }
 }
 
 impl History {
+    /// An attempt is running. Unless the engine hears otherwise, it is the one that succeeds.
+    pub(super) const UNDECIDED: Result<Duration, Reason> = Err(Reason::Succeeded);
+
     /// Returns whether a retry follows.
-    pub(super) fn fail(&mut self, failure: &Failure<'_>, next: Result<Duration, Reason>) -> bool {
+    pub(super) fn fail(&mut self, failure: Failure<'_>, next: Result<Duration, Reason>) -> bool {
         self.attempts = self.attempts.saturating_add(1);
-        self.subject.update(failure.name, failure.function);
+        self.subject.update(failure.names);
         let event = match next {
             Ok(delay) => Event::Retry { delay, cause: failure.verdict.as_str() },
             Err(reason) => Event::GiveUp(reason),
@@ -48,8 +50,8 @@ impl History {
 
     #[cold]
     pub(super) fn succeed(&mut self, details: Details<'_>) {
-        // Only a lost success leaves a history with no decision in it.
-        if self.next != Err(Reason::Succeeded) {
+        // A lost success leaves a history with no failure in it.
+        if self.attempts > self.has_lost_success.into() {
             self.record(Event::Recovery, details);
         }
     }

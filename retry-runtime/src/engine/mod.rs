@@ -10,6 +10,7 @@ mod case;
 mod failure;
 mod health;
 mod history;
+mod options;
 mod rules;
 mod timing;
 #[cfg_attr(not(feature = "std"), path = "total_absent.rs")]
@@ -19,9 +20,10 @@ mod waits;
 pub use budget::Budget;
 pub use call::Engine;
 pub use case::Case;
-pub(crate) use failure::DEFAULT_MAX_RETRY_AFTER;
 pub use failure::{Failure, Verdict};
 pub use health::Health;
+pub(crate) use options::DEFAULT_MAX_RETRY_AFTER;
+pub use options::Options;
 pub(crate) use timing::{Timed, Timing};
 pub(crate) use waits::Running;
 #[cfg(feature = "keyed")]

@@ -53,6 +53,7 @@ impl<'a> Source<'a> {
 }
 
 impl Waits for &'static Policy {
+    #[inline]
     fn source(&mut self) -> Source<'_> {
         Source::Written(self)
     }
@@ -64,6 +65,7 @@ impl Waits for &'static Policy {
 }
 
 impl Waits for Policy {
+    #[inline]
     fn source(&mut self) -> Source<'_> {
         Source::Data(self)
     }

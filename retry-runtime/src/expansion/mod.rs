@@ -23,19 +23,19 @@ pub use returned::{MayFail, Returned};
 
 use crate::outcome::{Fallible, Outcome};
 
-/// Calls an attempt. If the body consumes a variable, the `FnMut` bound puts the error on that use,
-/// and rustc shows the comment below with it.
+/// Calls an attempt. As `FnOnce`, the closure may return a borrow of what it captures.
 #[inline(always)]
-pub fn attempt<R>(
-    mut body: impl FnMut() -> R, // The body may run again: borrow the value, or add `clone(its_name)` to the options.
-) -> R {
+pub fn attempt<R>(body: impl FnOnce() -> R) -> R {
     body()
 }
 
-/// Calls an attempt that may return a borrow of a captured `&mut`, which `FnMut` forbids.
+/// Runs a whole loop. If the body consumes a variable, the `FnMut` bound puts the error on that use,
+/// and rustc shows the comment below with it.
 #[inline(always)]
-pub fn lending_attempt<R>(body: impl FnOnce() -> R) -> R {
-    body()
+pub fn repeatable<R>(
+    mut retries: impl FnMut() -> R, // The body may run again: borrow the value, or add `clone(its_name)` to the options.
+) -> R {
+    retries()
 }
 
 /// Calls an option's closure. The argument comes first, so the closure needs no type annotation.

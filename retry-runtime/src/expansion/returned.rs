@@ -49,9 +49,21 @@ pub trait HookResult<O> {
 }
 
 #[diagnostic::do_not_recommend]
-impl<O: Fallible> HookResult<O> for Result<(), O::Error> {
+impl<O: Fallible<Error: Same<E>>, E> HookResult<O> for Result<(), E> {
     fn failure(self) -> Option<O> {
-        self.err().map(O::from_error)
+        self.err().map(Same::from_same).map(O::from_error)
+    }
+}
+
+/// Equality of types as a trait, so that a mismatch gets the message above.
+pub trait Same<T> {
+    /// The value itself.
+    fn from_same(value: T) -> Self;
+}
+
+impl<T> Same<T> for T {
+    fn from_same(value: T) -> T {
+        value
     }
 }
 

@@ -13,7 +13,7 @@ use super::policy::Streak;
 use super::settings::{KeyData, Settings};
 use super::slot::{LastError, Slot};
 use super::status::{Exit, RunError, State};
-use crate::engine::{Failure, Verdict};
+use crate::engine::{Failure, Options, Verdict};
 use crate::platform::LONGEST_TIMER;
 use crate::reason::Reason;
 use crate::report::Details;
@@ -112,14 +112,15 @@ impl<K: Debug, D> Run<K, D> {
         let shown = shown.unwrap_or(Description::NONE);
         let mut failure = Failure::new(&settings.name, settings.function, verdict, shown);
         failure.details.key = key;
-        failure.hint_moves_deadline = true;
+        let mut options = Options::none();
+        options.hint_moves_deadline = true;
         let hint =
             settings.retry_after.as_ref().zip(returned).and_then(|(hint, error)| hint(error));
         let streak = streak.get_or_insert_with(|| {
             let policy = slot.lock().record.policy.clone();
             policy.start()
         });
-        streak.failed(failure.retry_after(hint).max_retry_after(Duration::MAX));
+        streak.failed(failure, Some(options.retry_after(hint).max_retry_after(Duration::MAX)));
         streak.next()
     }
 

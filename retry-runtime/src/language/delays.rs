@@ -21,7 +21,7 @@ impl Collector {
 
     #[inline]
     pub(super) fn finish(self) -> DelayList {
-        DelayList::Shared(self.delays.into())
+        DelayList::owned(self.delays)
     }
 }
 
@@ -34,6 +34,6 @@ impl Collector {
 
     #[inline]
     pub(super) fn finish(self) -> DelayList {
-        DelayList::Static(&[])
+        DelayList::constant(&[])
     }
 }

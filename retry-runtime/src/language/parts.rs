@@ -45,7 +45,7 @@ pub(super) fn arguments(policy: &Policy) -> impl Iterator<Item = (Field, Part<'_
             (Field::Jitter, _) => jitter(policy.jitter)?,
             (_, Schedule::Exponential { multiplier, .. }) => Part::Number(*multiplier),
             (_, Schedule::Linear { step, .. }) => duration(*step),
-            (_, Schedule::Delays(delays)) => Part::List(delays),
+            (_, Schedule::Delays(_)) => Part::List(policy.delays()),
             _ => return None,
         };
         Some((field, part))

@@ -25,6 +25,11 @@ pub(crate) fn timer(_: Duration) -> Timer {
     pending()
 }
 
+/// Ends `delay` after `start`.
+pub(crate) fn timer_from(start: Instant, delay: Duration) -> Timer {
+    timer(delay.saturating_sub(since(start, Clock::Task)))
+}
+
 pub(crate) fn random() -> u64 {
     unreachable!("jitter cannot be set without a seed")
 }

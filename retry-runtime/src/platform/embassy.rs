@@ -30,6 +30,11 @@ pub(crate) fn timer(delay: Duration) -> Timer {
     Timer::after_ticks(ticks as u64)
 }
 
+/// Ends `delay` after `start`.
+pub(crate) fn timer_from(start: Instant, delay: Duration) -> Timer {
+    timer(delay.saturating_sub(since(start, Clock::Task)))
+}
+
 pub(crate) fn random() -> u64 {
     unreachable!("jitter cannot be set without a seed")
 }

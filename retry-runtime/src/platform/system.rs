@@ -42,16 +42,23 @@ pub(crate) fn timer(delay: Duration) -> Timer {
     if delay.is_zero() {
         return Timer::new(YieldOnce::default());
     }
+    timer_from(now(Clock::Task), delay)
+}
+
+/// Ends `delay` after `start`.
+pub(crate) fn timer_from(start: Instant, delay: Duration) -> Timer {
     let delay = delay.min(LONGEST_TIMER);
     #[cfg(feature = "tokio")]
     if tokio::runtime::Handle::try_current().is_ok() {
+        let sleep = || tokio::time::sleep_until((start + delay).into());
+        // Unconstrained, or an attempt that uses up the task's budget could never time out.
+        let timer = || Timer::new(tokio::task::coop::unconstrained(sleep()));
         // A runtime built without timers says so only by panicking.
-        if let Ok(timer) = std::panic::catch_unwind(|| tokio::time::sleep(delay)) {
-            // Unconstrained, or an attempt that uses up the task's budget could never time out.
-            return Timer::new(tokio::task::coop::unconstrained(timer));
+        if let Ok(timer) = std::panic::catch_unwind(timer) {
+            return timer;
         }
     }
-    timer_without_tokio(delay)
+    timer_without_tokio(delay.saturating_sub(since(start, Clock::Task)))
 }
 
 pub(crate) fn timer_without_tokio(delay: Duration) -> Timer {

@@ -50,6 +50,11 @@ pub(crate) fn timer(delay: Duration) -> Timer {
 #[cfg(feature = "test-util")]
 pub(crate) use timer as timer_without_tokio;
 
+/// Ends `delay` after `start`.
+pub(crate) fn timer_from(start: Instant, delay: Duration) -> Timer {
+    timer(delay.saturating_sub(since(start, Clock::Task)))
+}
+
 pub(crate) fn random() -> u64 {
     js_sys::Math::random().to_bits()
 }

@@ -54,7 +54,7 @@ impl Progress {
         pick: impl FnOnce(RangeInclusive<Duration>) -> Duration,
     ) -> Option<Duration> {
         let bounds = policy.schedule.bounds();
-        self.previous = policy.schedule.wait(self.tally.retries, self.previous)?;
+        self.previous = policy.schedule.wait(self.tally.retries, self.previous, policy.delays())?;
         Some(if let Schedule::Decorrelated { .. } = policy.schedule {
             self.previous = pick(bounds.initial..=self.previous);
             self.previous

@@ -12,14 +12,16 @@ pub(crate) const DEFAULT_MAX: Duration = Duration::from_secs(30);
 /// The wait of a `fixed` that states none.
 pub const DEFAULT_INTERVAL: Duration = Duration::from_secs(5);
 
-#[derive(Clone, Debug, PartialEq)]
+/// It is `Copy`, which makes a policy quick to clone. So a list that was made at run time is kept
+/// beside it, and `Delays` is then empty.
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum Schedule {
     Exponential { bounds: Bounds, multiplier: f64 },
     Fixed { interval: Duration },
     Linear { bounds: Bounds, step: Duration },
     Fibonacci { bounds: Bounds },
     Decorrelated { bounds: Bounds },
-    Delays(DelayList),
+    Delays(&'static [Duration]),
 }
 
 /// The first wait and the longest.
@@ -56,12 +58,17 @@ impl Schedule {
     }
 
     /// Wait number `index`, from 0, given the one before. For `Decorrelated` it is the top of the
-    /// range to draw from.
+    /// range to draw from. `list` holds the waits of `Delays`.
     #[inline]
-    pub(super) fn wait(&self, index: u32, previous: Duration) -> Option<Duration> {
+    pub(super) fn wait(
+        &self,
+        index: u32,
+        previous: Duration,
+        list: &[Duration],
+    ) -> Option<Duration> {
         let Bounds { initial, max } = self.bounds();
         let wait = match self {
-            Self::Delays(list) => *list.get(usize::try_from(index).ok()?)?,
+            Self::Delays(_) => *list.get(usize::try_from(index).ok()?)?,
             Self::Decorrelated { .. } => previous.max(initial).saturating_mul(3),
             Self::Fixed { interval } => *interval,
             _ if index == 0 => initial,
@@ -102,26 +109,33 @@ fn fibonacci(initial: Duration, index: u32, max: Duration) -> Duration {
 
 /// A list of waits that is cloned without allocating.
 #[derive(Clone, Debug)]
-pub(crate) enum DelayList {
-    Static(&'static [Duration]),
+pub(crate) struct DelayList {
+    pub(crate) constant: &'static [Duration],
+    pub(crate) owned: OwnedDelays,
+}
+
+/// A list that was made at run time, which takes the place of the constant one.
+#[cfg(feature = "std")]
+pub(crate) type OwnedDelays = Option<std::sync::Arc<std::vec::Vec<Duration>>>;
+#[cfg(not(feature = "std"))]
+pub(crate) type OwnedDelays = Option<&'static &'static [Duration]>;
+
+impl DelayList {
+    pub(crate) const fn constant(delays: &'static [Duration]) -> Self {
+        Self { constant: delays, owned: None }
+    }
+
     #[cfg(feature = "std")]
-    Shared(std::sync::Arc<[Duration]>),
+    #[inline]
+    pub(crate) fn owned(delays: std::vec::Vec<Duration>) -> Self {
+        Self { constant: &[], owned: Some(delays.into()) }
+    }
 }
 
 impl Deref for DelayList {
     type Target = [Duration];
 
     fn deref(&self) -> &[Duration] {
-        match self {
-            Self::Static(delays) => delays,
-            #[cfg(feature = "std")]
-            Self::Shared(delays) => delays,
-        }
-    }
-}
-
-impl PartialEq for DelayList {
-    fn eq(&self, other: &Self) -> bool {
-        **self == **other
+        self.owned.as_ref().map_or(self.constant, |owned| owned)
     }
 }

@@ -11,7 +11,9 @@ use core::time::Duration;
 
 use crate::reason::Reason;
 use describe::Description;
-pub(crate) use subject::Subject;
+pub(crate) use subject::{Names, Subject};
+
+pub(crate) const IS_REPORTING: bool = cfg!(any(feature = "tracing", feature = "metrics"));
 
 /// What has happened to a call.
 #[derive(Clone, Copy)]

@@ -23,8 +23,7 @@ impl LazyTimer {
         match self {
             Self::Set(timer) => Pin::new(timer).poll(cx),
             Self::Unset { started, limit } => {
-                let left = limit.saturating_sub(host::since(*started, Clock::Task));
-                *self = Self::Set(host::timer(left));
+                *self = Self::Set(host::timer_from(*started, *limit));
                 self.poll(cx)
             }
         }

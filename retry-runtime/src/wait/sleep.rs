@@ -1,27 +1,30 @@
 //! The built-in sleepers.
 
-use core::time::Duration;
-
+use crate::engine::{Engine, Timing};
 use crate::platform::host::{self, Timer};
 use crate::platform::{HasSleeper, HasTimer, Platform};
+use crate::scope::Scope;
 
-/// Sleeps the thread.
+/// Sleeps the thread for the engine's delay.
 #[cold]
-#[cfg_attr(not(feature = "std"), expect(unused_variables, reason = "the bound never holds"))]
-pub fn block(delay: Duration)
+#[inline(never)]
+pub fn block<W, T: Timing, C>(engine: &Engine<W, T, C>)
 where
     for<'a> Platform<'a>: HasSleeper,
 {
+    let _entered = engine.lane().enter();
     #[cfg(feature = "std")]
-    super::own::block_with(delay, std::thread::sleep);
+    super::own::block_with(engine.delay(), std::thread::sleep);
 }
 
-/// Sleeps the task.
+/// Sleeps the task for the engine's delay.
 #[cold]
-pub fn sleep(delay: Duration) -> Timer
+#[inline(never)]
+pub fn sleep<W, T: Timing, C>(engine: &Engine<W, T, C>) -> Timer
 where
     for<'a> Platform<'a>: HasTimer,
 {
+    let (_entered, delay) = (engine.lane().enter(), engine.delay());
     #[cfg(feature = "test-util")]
     if let Some(timeline) = crate::platform::virtual_time::Timeline::current() {
         return crate::platform::virtual_time::sleep(timeline, delay);

@@ -81,6 +81,53 @@ fn tables_ignore_nothing() {
     }
 }
 
+#[test]
+fn other_libraries_keys_get_advice() {
+    for (key, advice) in [
+        ("max_elapsed_time", &["if it is 0, for no limit, write `forever`"][..]),
+        ("initial_delay_ms", &["`initial`", "with its unit"]),
+        ("max_delay_ms", &["`max`", "with its unit"]),
+        ("intervalSeconds", &["`interval`", "with its unit"]),
+        ("initialBackoff", &["`initial`", "with its unit"]),
+        ("backoffMultiplier", &["`multiplier`", "a number"]),
+        ("waitDuration", &["`interval`", "with its unit"]),
+        ("enabled", &["`max_attempts = 1`"]),
+        ("retryableStatusCodes", &["`when`", "attribute"]),
+        ("bad\n\u{1b}[31m", &["`bad\\n\\u{1b}[31m`"]),
+    ] {
+        let message = serde_json::from_value::<Policy>(serde_json::json!({ key: 0 }))
+            .unwrap_err()
+            .to_string();
+        assert!(advice.iter().all(|part| message.contains(part)), "{message}");
+    }
+}
+
+/// CI also runs this with serde_json's `arbitrary_precision`, under which a decimal arrives as a table.
+#[test]
+fn decimals_from_json() {
+    let read = serde_json::from_str::<Policy>(
+        r#"{"multiplier": 2.5, "jitter": 0.25, "max_attempts": 5.0}"#,
+    );
+    assert_eq!(
+        read.unwrap(),
+        "exponential(multiplier = 2.5, jitter = 0.25), max_attempts = 5".parse().unwrap()
+    );
+}
+
+#[test]
+fn cbor_holds_long_text_and_tables() {
+    fn through_cbor(value: &impl serde::Serialize) -> Policy {
+        let mut bytes = Vec::new();
+        ciborium::into_writer(value, &mut bytes).unwrap();
+        ciborium::from_reader(&bytes[..]).unwrap()
+    }
+
+    let long = Policy::try_from_delays(&[std::time::Duration::from_millis(1500); 1000]).unwrap();
+    assert_eq!(through_cbor(&long), long);
+    let table = std::collections::BTreeMap::from([("max_attempts", 5)]);
+    assert_eq!(through_cbor(&table), "max_attempts = 5".parse().unwrap());
+}
+
 /// Lines may be added to the fixture, but never changed or removed: they are users' stored data.
 #[test]
 fn saved_policies_still_mean_the_same() {

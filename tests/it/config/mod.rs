@@ -2,4 +2,6 @@
 mod agreement;
 #[cfg(feature = "serde")]
 mod formats;
+#[cfg(feature = "serde")]
+mod layers;
 mod text;

@@ -111,3 +111,39 @@ proptest! {
         }
     }
 }
+
+#[test]
+fn comments_run_to_the_end_of_the_line() {
+    let clean: Policy = "delays(1s, 2s), max_attempts = 5".parse().unwrap();
+    for text in [
+        "# don't (ever) = change\ndelays(1s, 2s) # two\r\nmax_attempts = 5# five",
+        "delays( # waits\n 1s, # first\n 2s # second\n), max_attempts = # count\n 5\n#",
+        "'delays(1s, 2s), max_attempts = 5' # it's quoted",
+    ] {
+        assert_eq!(text.parse(), Ok(clean.clone()), "{text}");
+    }
+    assert_eq!("# one\nfixd".parse::<Policy>().unwrap_err().position(), Some((2, 1)));
+}
+
+#[test]
+fn the_attributes_options_are_sent_there() {
+    for name in [
+        "case",
+        "reset_after",
+        "progress",
+        "retry_timeouts",
+        "total_retries",
+        "once",
+        "redact",
+        "total_retrys",
+    ] {
+        let message = format!("{name} = 1").parse::<Policy>().unwrap_err().to_string();
+        assert!(message.contains("option of the `#[retry]` attribute"), "{message}");
+    }
+}
+
+#[test]
+fn a_date_part_of_zero_is_allowed() {
+    assert_eq!(reattempt::parse_duration("P0Y0M0DT0H0M2S"), Ok(std::time::Duration::from_secs(2)));
+    assert!(reattempt::parse_duration("P0Y0.5M").is_err());
+}

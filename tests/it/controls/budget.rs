@@ -56,3 +56,27 @@ fn bad_values_are_refused_by_name() {
         assert_eq!(Budget::try_new(10, ratio).unwrap_err().field(), Some("token_ratio"));
     }
 }
+
+#[test]
+fn tokens_come_back_with_time_but_are_not_saved_up() {
+    use crate::support::secs;
+
+    static BUDGET: Budget = Budget::new(4, 0.0).refill_every(secs(60));
+    let time = reattempt::test_util::VirtualTime::start();
+    let after = |seconds| {
+        time.advance(secs(seconds));
+        BUDGET.tokens()
+    };
+    assert_eq!(after(1000), 4.0);
+    assert_eq!([(); 4].map(|()| BUDGET.record_failure()), [true, false, false, false]);
+    assert_eq!([50, 20, 40, 20, 9999].map(after), [0.0, 1.0, 1.0, 2.0, 4.0]);
+    time.advance(secs(50));
+    assert!(BUDGET.record_failure());
+    assert_eq!([50, 20].map(after), [3.0, 4.0]);
+}
+
+#[test]
+#[should_panic = "above zero"]
+fn a_refill_needs_a_period() {
+    let _ = Budget::new(4, 0.1).refill_every(std::time::Duration::ZERO);
+}

@@ -57,6 +57,46 @@ macro_rules! tests { ($($async:ident)?) => {
     }
 
     #[test]
+    fn a_hook_that_fails_ends_the_call_with_its_error() {
+        fn log_in(event: RetryEvent<'_, Result<(), u32>>) -> Result<(), u32> {
+            if event.attempt() < 2 { Ok(()) } else { Err(403) }
+        }
+
+        #[retry(forever, on_retry = log_in, on_finish = |end| ends.push((end.attempts(), end.reason(), *end.outcome())))]
+        $($async)? fn by_path(ends: &mut Vec<(u32, Reason, Result<(), u32>)>) -> Result<(), u32> {
+            Err(401)
+        }
+
+        #[retry(on_retry = |_| { "x".parse::<u8>()?; Ok(()) })]
+        $($async)? fn converted() -> anyhow::Result<()> {
+            anyhow::bail!("expired")
+        }
+
+        let (time, mut ends) = (VirtualTime::start(), Vec::new());
+        assert_eq!((run(by_path(&mut ends)), ends), (Err(403), vec![(2, Reason::HookFailed, Err(403))]));
+        assert!(run(converted()).unwrap_err().is::<std::num::ParseIntError>());
+        assert_eq!(time.waits().len(), 1);
+    }
+
+    #[test]
+    fn a_hook_whose_type_is_left_open_returns_nothing() {
+        fn anything<T: Default>() -> T {
+            T::default()
+        }
+
+        #[retry(on_retry = |_| panic!("a success must not retry"))]
+        $($async)? fn diverging() -> Result<(), u8> { Ok(()) }
+
+        #[retry(fixed("0"), on_retry = |_| Default::default())]
+        $($async)? fn defaulted() -> Result<(), u8> { Err(1) }
+
+        #[retry(fixed("0"), on_retry = |event| if event.attempt() > 9 { todo!() } else { anything() })]
+        $($async)? fn generic() -> Option<()> { None }
+
+        assert_eq!((run(diverging()), run(defaulted()), run(generic())), (Ok(()), Err(1), None));
+    }
+
+    #[test]
     fn an_own_sleeper_gets_every_wait() {
         #[retry(delays("1h", "0", "2h"), sleep = |delay| slept.push(delay))]
         $($async)? fn failing(slept: &mut Vec<Duration>) -> Option<()> {
@@ -145,4 +185,33 @@ fn async_sleepers_and_recovery() {
         assert_eq!(refreshing(&mut Session::default()).await, Some(()));
         assert_eq!(started.elapsed(), secs(56));
     });
+}
+
+#[test]
+fn every_form_of_async_hook_may_fail() {
+    async fn log_in(status: u16) -> Result<(), u16> {
+        yield_now().await;
+        Err(status)
+    }
+
+    macro_rules! ends { ($($option:tt)*) => {{
+        #[retry(recover = async |error, end| Ok((error, end.attempts(), end.reason())), $($option)*)]
+        async fn call() -> Result<(u16, u32, Reason), u16> {
+            Err(401)
+        }
+        run(call()).unwrap()
+    }}}
+
+    let all = [
+        ends!(on_retry = async |_| log_in(403).await),
+        ends!(
+            on_retry = |_| async {
+                log_in(403).await?;
+                Ok(())
+            }
+        ),
+        ends!(on_retry = |_| log_in(403)),
+        ends!(on_retry = |_| log_in(403), cancel = None::<reattempt::CancelToken>),
+    ];
+    assert_eq!(all, [(403, 1, Reason::HookFailed); 4]);
 }

@@ -2,8 +2,14 @@
 mod budget;
 mod cancel;
 #[cfg(feature = "test-util")]
+mod cases;
+#[cfg(feature = "test-util")]
 mod conditions;
+#[cfg(feature = "tokio")]
+mod cutoff;
 mod executors;
+#[cfg(feature = "test-util")]
+mod hints;
 #[cfg(feature = "test-util")]
 mod hooks;
 #[cfg(feature = "http")]
@@ -11,10 +17,17 @@ mod http;
 #[cfg(feature = "test-util")]
 mod limits;
 #[cfg(feature = "test-util")]
+mod lost_reply;
+#[cfg(feature = "test-util")]
 mod model;
+#[cfg(feature = "test-util")]
+mod nested_model;
+#[cfg(feature = "test-util")]
+mod streak_model;
 #[cfg(all(feature = "tracing", feature = "metrics"))]
 mod telemetry;
 #[cfg(feature = "tokio")]
 mod timeout;
+mod total;
 #[cfg(feature = "test-util")]
 mod virtual_time;

@@ -1,10 +1,11 @@
+use std::sync::atomic::{AtomicUsize, Ordering};
 use std::thread;
 use std::time::Duration;
 
 use futures::executor::block_on;
 use futures::future::join;
 use reattempt::test_util::VirtualTime;
-use reattempt::{FixedBackOff, retry};
+use reattempt::{FixedBackOff, retry, retrying};
 
 use crate::support::{Log, ms, secs};
 
@@ -97,4 +98,90 @@ fn a_failed_outcome_is_dropped_before_the_wait() {
     let (time, waits_before) = (VirtualTime::start(), Log::new());
     drop(fails(&time, &waits_before));
     assert_eq!(waits_before.take(), [0, 1, 2]);
+}
+
+#[retry(fixed("1m"), deadline = "10m30s", attempt = n)]
+async fn with_real_work() -> Result<(), u32> {
+    tokio::task::spawn_blocking(|| thread::sleep(ms(1))).await.unwrap();
+    Err(n)
+}
+
+#[tokio::test]
+async fn calls_that_await_real_work_keep_their_own_deadlines() {
+    let _time = VirtualTime::start();
+    assert_eq!(tokio::join!(with_real_work(), with_real_work()), (Err(11), Err(11)));
+    let restless = tokio::spawn(retrying!(fixed("1s"), forever, async || None::<()>));
+    assert_eq!(with_real_work().await, Err(11));
+    restless.abort();
+}
+
+#[test]
+fn so_do_threads_and_slow_attempts() {
+    let (time, all_started) = (VirtualTime::start(), std::sync::Barrier::new(4));
+    let shared = time.share();
+    let call = || {
+        let time = shared.enter();
+        retrying!(fixed("30s"), deadline = "10m20s", attempt = n, || {
+            if n == 1 {
+                all_started.wait();
+            }
+            time.advance(secs(30));
+            Err::<(), _>(n)
+        })
+    };
+    let ends =
+        thread::scope(|scope| [(); 4].map(|()| scope.spawn(call)).map(|t| t.join().unwrap()));
+    assert_eq!((ends, time.elapsed()), ([Err(11); 4], secs(630)));
+}
+
+#[test]
+fn the_waits_of_calls_inside_count_towards_a_deadline() {
+    let inner = || retrying!(fixed("2m"), max_attempts = 2, async || None::<()>);
+    let _time = VirtualTime::start();
+    let in_body = retrying!(fixed("1m"), deadline = "10m30s", attempt = n, async || {
+        join(inner(), inner()).await;
+        Err::<(), _>(n)
+    });
+    let in_hook = retrying!(
+        fixed("1m"),
+        deadline = "10m30s",
+        attempt = n,
+        on_retry = |_| _ = retrying!(fixed("2m"), max_attempts = 2, || None::<()>),
+        async || Err::<(), _>(n)
+    );
+    assert_eq!(block_on(join(in_body, in_hook)), (Err(4), Err(4)));
+}
+
+#[test]
+fn waits_end_in_order_even_behind_one_that_nobody_polls() {
+    let (_time, log) = (VirtualTime::start(), &Log::new());
+    let call = |every| {
+        retrying!(policy = FixedBackOff::new(secs(every)), max_attempts = 3, async move || {
+            log.push(every);
+            None::<()>
+        })
+    };
+    let mut abandoned = Box::pin(call(1));
+    assert!(futures::FutureExt::now_or_never(&mut abandoned).is_none());
+    block_on(join(call(5), call(2)));
+    assert_eq!(log.take(), [1, 5, 2, 2, 2, 5, 5]);
+}
+
+#[tokio::test]
+async fn a_crowd_of_calls_is_polled_a_few_times_for_each_wait() {
+    static POLLS: AtomicUsize = AtomicUsize::new(0);
+    let time = VirtualTime::start();
+    let spawn = |_| {
+        let mut call =
+            Box::pin(retrying!(fixed("1m", jitter = full), max_attempts = 11, async || None::<()>));
+        tokio::spawn(std::future::poll_fn(move |cx| {
+            POLLS.fetch_add(1, Ordering::Relaxed);
+            call.as_mut().poll(cx)
+        }))
+    };
+    for task in Vec::from_iter((0..2000).map(spawn)) {
+        task.await.unwrap();
+    }
+    assert_eq!(time.waits().len(), 20_000);
+    assert!(POLLS.load(Ordering::Relaxed) < 20_000 * 50, "{POLLS:?}");
 }

@@ -1,6 +1,8 @@
+mod control;
 mod lifecycle;
 mod membership;
 mod model;
+mod panics;
 mod retries;
 mod stress;
 

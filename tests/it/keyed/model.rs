@@ -16,6 +16,7 @@ const RUN_TIME: u128 = 10;
 const STOP_TIME: u128 = 23;
 const RELEASE_DELAY: u128 = 35;
 const FIRST_WAIT: u128 = 20;
+const HINT: u128 = 50;
 const MAX_RETRIES: u32 = 3;
 
 #[derive(Clone, Debug)]
@@ -27,6 +28,7 @@ enum Operation {
     Reset(Key),
     Acquire(Key),
     Release(usize),
+    Reload,
     Pause,
     Resume,
     Idle,
@@ -42,6 +44,7 @@ fn operation() -> impl Strategy<Value = Operation> {
         1 => key().prop_map(Operation::Reset),
         2 => key().prop_map(Operation::Acquire),
         2 => any::<usize>().prop_map(Operation::Release),
+        1 => Just(Operation::Reload),
         1 => Just(Operation::Pause),
         2 => Just(Operation::Resume),
         12 => Just(Operation::Idle),
@@ -71,6 +74,8 @@ struct Run {
 #[derive(Default)]
 struct Model {
     now: u128,
+    restarts_finished: bool,
+    has_hint: bool,
     is_paused: bool,
     entries: BTreeMap<Key, Entry>,
     runs: BTreeMap<Key, Run>,
@@ -139,10 +144,14 @@ impl Model {
         let Some(entry) = self.entries.get_mut(key) else { return };
         if counts {
             (entry.phase, entry.failures) = match (key, entry.failures + 1) {
-                ("finishes", _) => (Phase::Finished, 0),
+                ("finishes", _) if !self.restarts_finished => (Phase::Finished, 0),
                 (_, failures) if failures > MAX_RETRIES => (Phase::GaveUp, 0),
                 (_, failures) => {
-                    (Phase::Waiting(self.now + FIRST_WAIT * u128::from(failures)), failures)
+                    let hint = if self.has_hint && key != "finishes" { HINT } else { 0 };
+                    (
+                        Phase::Waiting(self.now + hint.max(FIRST_WAIT * u128::from(failures))),
+                        failures,
+                    )
                 }
             };
         }
@@ -164,7 +173,7 @@ async fn settle() {
     }
 }
 
-async fn compare(operations: Vec<Operation>) {
+async fn compare(operations: Vec<Operation>, restarts_finished: bool, has_hint: bool) {
     let (builder, runs) = watch(|key, stop| async move {
         if key == "serves" {
             stop.cancelled().await;
@@ -173,8 +182,10 @@ async fn compare(operations: Vec<Operation>) {
         if key == "finishes" { Ok(()) } else { Err("down") }
     });
     let policy = LinearBackOff::new().initial(ms(FIRST_WAIT as u64)).max_retries(MAX_RETRIES);
+    let builder = if restarts_finished { builder.restart_finished() } else { builder };
+    let builder = builder.retry_after(move |_| has_hint.then_some(ms(HINT as u64)));
     let keyed = builder.retry(policy).release_delay(ms(RELEASE_DELAY as u64)).build();
-    let mut model = Model::default();
+    let mut model = Model { restarts_finished, has_hint, ..Model::default() };
     let mut guards: Vec<(Key, usize, KeyGuard<Key, Error>)> = Vec::new();
 
     for (number, operation) in operations.into_iter().enumerate() {
@@ -210,6 +221,10 @@ async fn compare(operations: Vec<Operation>) {
                 let (key, guard, _) = guards.remove(index % guards.len());
                 model.release(key, guard);
             }
+            Operation::Reload => {
+                keyed.reload_policies();
+                model.entries.values_mut().for_each(|entry| entry.failures = 0);
+            }
             Operation::Pause => {
                 keyed.pause();
                 model.pause();
@@ -228,6 +243,7 @@ async fn compare(operations: Vec<Operation>) {
             model.now = now;
             KEYS.into_iter().for_each(|key| model.settle(key));
         }
+        assert_eq!((keyed.len(), keyed.is_paused()), (model.entries.len(), model.is_paused));
         for key in KEYS {
             let expected = model.phase(key).map(|phase| match phase {
                 Phase::Active if model.is_paused => State::Paused,
@@ -252,7 +268,7 @@ proptest! {
     #![proptest_config(seeded(400))]
 
     #[test]
-    fn states_and_start_times_agree(operations in prop::collection::vec(operation(), 0..120)) {
-        run_local(compare(operations));
+    fn states_and_start_times_agree(operations in prop::collection::vec(operation(), 0..120), restarts_finished: bool, has_hint: bool) {
+        run_local(compare(operations, restarts_finished, has_hint));
     }
 }

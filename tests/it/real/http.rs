@@ -1,13 +1,12 @@
 #[path = "../../../examples/http/client.rs"]
 mod client;
-#[path = "../../../examples/http/server.rs"]
-mod server;
 
 use std::time::Duration;
 
 use reattempt::Reason::{self, Exhausted, HintTooLong, Succeeded};
-use server::Answer::{self, DropConnection, Hang, Status, Throttle};
 
+use super::server;
+use super::server::Answer::{self, DropConnection, Hang, Status, Throttle};
 use crate::support::ms;
 
 /// The final status, the requests that the server saw, the waits and the reason.
@@ -51,4 +50,11 @@ async fn dropped_connections_are_retried() {
 #[tokio::test]
 async fn a_request_that_hangs_is_retried() {
     assert_eq!(call(&[Hang, Status(200)]).await, (Some(200), 2, vec![ms(50)], Succeeded));
+}
+
+#[tokio::test]
+async fn a_request_that_cannot_be_made_is_not_retried() {
+    let mut trace = client::Trace::default();
+    assert!(client::get(&reqwest::Client::new(), "not a url", &mut trace).await.is_err());
+    assert_eq!(trace.reason, Some(Reason::NotRetryable));
 }

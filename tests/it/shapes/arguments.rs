@@ -123,6 +123,34 @@ macro_rules! tests { ($($async:ident)?) => {
     }
 
     #[test]
+    fn a_listed_clone_does_not_depend_on_the_body() {
+        #[retry(fixed("0"), clone(list), attempt = n)]
+        $($async)? fn hidden(mut list: Vec<u32>) -> Option<Vec<u32>> {
+            #[cfg(any())]
+            let list = Vec::new();
+            list.push(n);
+            (n == 3).then(|| list.to_vec())
+        }
+
+        assert_eq!(run(hidden(Vec::new())), Some(vec![3]));
+    }
+
+    #[test]
+    fn a_named_argument_of_a_macro_is_no_assignment() {
+        fn emit(mut writer: impl Write, text: &str) -> Option<()> {
+            writer.write_all(text.as_bytes()).ok()
+        }
+
+        #[retry(fixed("0"), attempt = n)]
+        $($async)? fn write<W: Write>(w: &mut W) -> Option<()> {
+            emit(w, &format!("{w}", w = n)).filter(|()| n == 2)
+        }
+
+        let mut written = Vec::new();
+        assert_eq!((run(write(&mut written)), written), (Some(()), b"12".to_vec()));
+    }
+
+    #[test]
     fn names_like_the_macros_own_are_untouched() {
         #[retry(fixed("0"), max_attempts = __max_attempts, attempt = attempt)]
         $($async)? fn named(__outcome: u8, __delay: u8, __retrier: u8, __max_attempts: u32, delay: u8) -> Result<(), (u8, u32)> {

@@ -86,3 +86,39 @@ fn a_function_that_blocks_on_a_future_is_sync() {
 
     assert_eq!(blocking(&mut 0), Ok(3));
 }
+
+#[test]
+fn every_returned_block_is_retried() {
+    fn generic(mut calls: impl std::borrow::BorrowMut<u32>) -> Result<u32, u32> {
+        third_time(calls.borrow_mut())
+    }
+
+    #[retry(policy = FixedBackOff::new(ms(1)), once(offset = 10 * u32::from(way)))]
+    fn routed(way: u8, calls: &mut u32) -> BoxFuture<'_, Result<u32, u32>> {
+        let not_returned = || {
+            #[expect(clippy::needless_return, reason = "the shape under test")]
+            return async { 0_u8 };
+        };
+        assert_eq!(run(not_returned()), 0);
+        if way == 0 {
+            return Box::pin(async move { generic(calls) });
+        }
+        let Some(way) = way.checked_sub(2) else { return async move { generic(calls) }.boxed() };
+        match (way, Cell::new(0)) {
+            (0, _) => Box::pin(async { generic(calls) }) as BoxFuture<'_, _>,
+            (1, cell) if cell.get() == 0 => {
+                let own = Cell::new(offset);
+                Box::pin(async move { generic(calls).map(|calls| calls + own.get() - offset) })
+            }
+            _ => {
+                if way == 2 {
+                    Box::pin(async move { generic(calls) })
+                } else {
+                    async move { generic(calls) }.boxed()
+                }
+            }
+        }
+    }
+
+    assert_eq!([0, 1, 2, 3, 4, 5].map(|way| run(routed(way, &mut 0))), [Ok(3); 6]);
+}

@@ -10,5 +10,6 @@ mod instrumented;
 mod receivers;
 mod returns;
 mod send;
+mod stacks;
 mod strict;
 mod surroundings;

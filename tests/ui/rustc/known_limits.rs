@@ -14,9 +14,4 @@ impl Reader {
     }
 }
 
-#[retry]
-fn consumes(request: String) -> Option<Vec<u8>> {
-    Some(request.into_bytes())
-}
-
 fn main() {}

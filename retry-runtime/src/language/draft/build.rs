@@ -34,7 +34,7 @@ impl<At: Copy> Draft<At> {
             },
             Source::Schedule(Kind::Fibonacci) => Schedule::Fibonacci { bounds },
             Source::Schedule(Kind::Decorrelated) => Schedule::Decorrelated { bounds },
-            Source::Schedule(Kind::Delays) => Schedule::Delays(self.delays.clone()),
+            Source::Schedule(Kind::Delays) => Schedule::Delays(self.delays.constant),
         };
         let jitter = match self.get(Field::Jitter) {
             Some(Setting::Jitter(jitter)) => jitter,
@@ -50,6 +50,7 @@ impl<At: Copy> Draft<At> {
             max_elapsed: self.duration(Field::MaxElapsed),
         };
         let mut policy = Policy::new(schedule, jitter, limits).seeded(seed);
+        policy.owned_delays.clone_from(&self.delays.owned);
         policy.deadline = self.duration(Field::Deadline);
         policy
     }

@@ -49,7 +49,7 @@ impl<At> Default for Draft<At> {
         Self {
             source: None,
             settings: [const { None }; Field::ALL.len()],
-            delays: DelayList::Static(&[]),
+            delays: DelayList::constant(&[]),
             has_total_retries: false,
             has_random_case: false,
         }
@@ -137,7 +137,7 @@ impl<At: Copy> Draft<At> {
         list: &'static [Duration],
         at: At,
     ) -> Result<(), PolicyError> {
-        self.set_delays(DelayList::Static(list), at)
+        self.set_delays(DelayList::constant(list), at)
     }
 
     pub(super) fn set_delays(&mut self, list: DelayList, at: At) -> Result<(), PolicyError> {

@@ -2,11 +2,11 @@
 
 #[test]
 fn worded_by_us() {
-    trybuild::TestCases::new().compile_fail("tests/ui/ours/*.rs");
+    trybuild::TestCases::new().compile_fail("ours/*.rs");
 }
 
 #[test]
 #[rustversion::attr(not(stable(1.95)), ignore = "recorded with Rust 1.95")]
 fn worded_by_rustc() {
-    trybuild::TestCases::new().compile_fail("tests/ui/rustc/*.rs");
+    trybuild::TestCases::new().compile_fail("rustc/*.rs");
 }

@@ -1,0 +1,60 @@
+//! `as_table` under the crates that layer configs: defaults, then a file, then one variable.
+
+use figment::Figment;
+use figment::providers::{Env, Format, Serialized, Toml};
+use proptest::prelude::*;
+use reattempt::Policy;
+use serde::{Deserialize, Serialize};
+
+use crate::policies::properties::policy;
+use crate::support::seeded;
+
+#[derive(Debug, PartialEq, Serialize, Deserialize)]
+struct Settings {
+    #[serde(with = "reattempt::as_table")]
+    retry: Policy,
+}
+
+const FILE: &str = "[retry]\nmax = \"5s\"";
+
+fn defaults() -> Settings {
+    Settings { retry: "linear(initial = 100ms, jitter = full), max_attempts = 4".parse().unwrap() }
+}
+
+fn merged() -> Policy {
+    "linear(initial = 100ms, max = 5s, jitter = full), max_attempts = 9".parse().unwrap()
+}
+
+#[test]
+#[expect(clippy::result_large_err, reason = "the error is figment's")]
+fn figment_merges_by_key() {
+    figment::Jail::expect_with(|jail| {
+        jail.set_env("LAYERS_RETRY__MAX_ATTEMPTS", 9);
+        let layers = Figment::from(Serialized::defaults(defaults())).merge(Toml::string(FILE));
+        let settings: Settings = layers.merge(Env::prefixed("LAYERS_").split("__")).extract()?;
+        assert_eq!(settings.retry, merged());
+        Ok(())
+    });
+}
+
+#[test]
+fn config_merges_by_key() {
+    let variables = [("RETRY__MAX_ATTEMPTS".to_owned(), "9".to_owned())];
+    let layers = config::Config::builder()
+        .add_source(config::Config::try_from(&defaults()).unwrap())
+        .add_source(config::File::from_str(FILE, config::FileFormat::Toml))
+        .add_source(config::Environment::default().separator("__").source(Some(variables.into())));
+    assert_eq!(layers.build().unwrap().try_deserialize::<Settings>().unwrap().retry, merged());
+}
+
+proptest! {
+    #![proptest_config(seeded(500))]
+
+    #[test]
+    fn every_policy_round_trips_as_a_table(retry in policy()) {
+        let settings = Settings { retry };
+        prop_assert_eq!(&toml::from_str::<Settings>(&toml::to_string(&settings)?)?, &settings);
+        prop_assert_eq!(&serde_json::from_str::<Settings>(&serde_json::to_string(&settings)?)?, &settings);
+        prop_assert_eq!(&config::Config::try_from(&settings)?.try_deserialize::<Settings>()?, &settings);
+    }
+}

@@ -1,0 +1,8 @@
+//! The ways to use the engine other than the attribute on one function.
+
+#![deny(warnings)]
+
+mod block;
+mod expression;
+#[cfg(feature = "test-util")]
+mod own_loop;

@@ -1,0 +1,153 @@
+use std::rc::Rc;
+use std::sync::{Arc, LazyLock, Mutex, RwLock};
+use std::time::Duration;
+
+use reattempt::test_util::VirtualTime;
+use reattempt::{
+    BackOff, BackOffExecution, Budget, DynBackOff, IterBackOff, Policy, Reason, Retrier, retry,
+};
+
+use crate::support::{run, secs};
+
+fn policy(text: &str) -> Policy {
+    text.parse().unwrap()
+}
+
+#[test]
+fn a_success_or_a_reset_starts_afresh() {
+    let mut retrier = Retrier::new(policy("linear(initial = 1s), max_retries = 2"));
+    let three_failures =
+        |retrier: &mut Retrier<Policy>| [(); 3].map(|()| retrier.failed("down", None));
+    let expected = [Ok(secs(1)), Ok(secs(2)), Err(Reason::Exhausted)];
+    assert_eq!((three_failures(&mut retrier), retrier.failures()), (expected, 3));
+    retrier.succeeded();
+    assert_eq!((retrier.failures(), three_failures(&mut retrier)), (0, expected));
+    retrier.reset();
+    assert_eq!(three_failures(&mut retrier), expected);
+}
+
+#[test]
+fn its_deadline_runs_from_the_start_and_from_each_success() {
+    let (time, policy) = (VirtualTime::start(), policy("fixed(1m), deadline = 10m"));
+    let mut retrier = Retrier::new(&policy);
+    time.advance(secs(570));
+    assert_eq!(retrier.failed("down", None), Err(Reason::Deadline));
+    retrier.succeeded();
+    assert_eq!(retrier.failed("down", Some(secs(120))), Ok(secs(120)));
+    assert_eq!(retrier.failed("down", Some(secs(301))), Err(Reason::HintTooLong));
+    assert_eq!(
+        retrier.max_retry_after(secs(900)).failed("down", Some(secs(600))),
+        Err(Reason::Deadline)
+    );
+}
+
+#[test]
+fn it_shares_a_budget_and_can_be_sent() {
+    let budget = Arc::new(Budget::new(4, 0.5));
+    let mut retrier = Retrier::new(policy("fixed(1s), forever")).budget(Arc::clone(&budget));
+    run(async move {
+        assert_eq!(
+            [(); 2].map(|()| retrier.failed("down", None)),
+            [Ok(secs(1)), Err(Reason::Budget)]
+        );
+        retrier.reset();
+        assert_eq!(budget.tokens(), 2.0);
+        retrier.succeeded();
+        assert_eq!(budget.tokens(), 2.5);
+    });
+}
+
+#[test]
+fn policies_and_iterators_turn_into_each_other() {
+    let waits = [secs(3), secs(1)];
+    let from_list = IterBackOff::new(waits.to_vec());
+    assert_eq!([(); 2].map(|()| crate::support::waits(&from_list, 9)), [waits; 2]);
+    assert!(policy("delays(3s, 1s)").start().eq(waits));
+}
+
+#[test]
+fn a_policy_tells_its_limits() {
+    let limits = |policy: Policy| {
+        (
+            policy.get_max_attempts(),
+            policy.get_max_retries(),
+            policy.get_max_elapsed(),
+            policy.get_deadline(),
+        )
+    };
+    assert_eq!(limits(policy("forever")), (None, None, None, None));
+    let all = policy("max_attempts = 5, max_elapsed = 1s, deadline = 2s");
+    assert_eq!(limits(all), (Some(5), Some(4), Some(secs(1)), Some(secs(2))));
+}
+
+/// A newtype that passes on the deadline of the policy inside it.
+struct Wrapper<T>(T);
+
+impl<B: BackOff> BackOff for Wrapper<B> {
+    type Execution = Wrapper<B::Execution>;
+
+    fn start(&self) -> Self::Execution {
+        Wrapper(self.0.start())
+    }
+}
+
+impl<E: BackOffExecution> BackOffExecution for Wrapper<E> {
+    fn next_back_off(&mut self) -> Option<Duration> {
+        self.0.next_back_off()
+    }
+
+    fn take_deadline(&mut self) -> Option<Duration> {
+        self.0.take_deadline()
+    }
+}
+
+macro_rules! tests { ($($async:ident)?) => { tests!(@ [$($async)?] $); };
+(@ [$($async:ident)?] $d:tt) => {
+    macro_rules! waits { ($d($d option:tt)*) => {{
+        #[retry($d($d option)*)]
+        $($async)? fn failing() -> Option<()> {
+            None
+        }
+        let time = VirtualTime::start();
+        run(failing());
+        time.waits()
+    }}}
+
+    #[test]
+    fn a_wrapper_passes_on_its_deadline() {
+        assert_eq!(waits!(policy = Wrapper(policy("fixed(1s), deadline = 10s")), retry_after = |_| Some(secs(120))), []);
+    }
+
+    #[test]
+    fn a_policy_is_found_behind_any_pointer_or_guard() {
+        static LAZY: LazyLock<Policy> = LazyLock::new(|| policy("delays(1s)"));
+        static LOCKED: LazyLock<RwLock<Arc<Policy>>> = LazyLock::new(|| RwLock::new(LAZY.clone().into()));
+        let all = [
+            waits!(policy = LAZY),
+            waits!(policy = Rc::new(LAZY.clone())),
+            waits!(policy = LOCKED.read().unwrap(), on_retry = |_| drop(LOCKED.try_write().unwrap())),
+            waits!(policy = Mutex::new(Wrapper(LAZY.clone())).lock().unwrap()),
+            waits!(policy = tokio::sync::RwLock::new(DynBackOff::new(LAZY.clone())).try_read().unwrap()),
+        ];
+        assert_eq!(all, [[secs(1)]; 5]);
+    }
+
+    #[test]
+    fn an_execution_that_its_policy_has_advanced_goes_on_from_there() {
+        struct SkipsOne;
+
+        impl BackOff for SkipsOne {
+            type Execution = reattempt::PolicyExecution;
+
+            fn start(&self) -> Self::Execution {
+                let mut execution = policy("delays(1s, 2s)").start();
+                execution.next();
+                execution
+            }
+        }
+
+        assert_eq!(waits!(policy = SkipsOne), [secs(2)]);
+    }
+}}
+
+in_sync_and_async!(tests);

@@ -1,11 +1,11 @@
 //! A user with no operating system and no allocator, who has also renamed the crate. `.ci/platforms`
-//! builds it.
+//! builds and runs it.
 
 #![cfg_attr(not(feature = "std"), no_std)]
 
 use core::time::Duration;
 
-use retries::{Budget, Policy, retry};
+use retries::{Budget, Policy, retry, retrying};
 
 static BUDGET: Budget = Budget::new(10, 0.1);
 
@@ -29,6 +29,33 @@ pub async fn jittered(board: &mut impl Board) -> Result<u16, u8> {
 #[retry(crate = retries, policy = text.parse::<Policy>().ok(), sleep = |time| board.delay(time))]
 pub fn configured(board: &mut impl Board, text: &str) -> Result<u16, u8> {
     board.read()
+}
+
+pub fn expression(board: &mut impl Board) -> Result<u16, u8> {
+    retrying!(crate = retries, case(1, fixed("1ms")), sleep = |time| board.delay(time), || board
+        .read())
+}
+
+#[cfg(feature = "embassy")]
+pub const DEADLINE: u8 = 9;
+
+#[cfg(feature = "embassy")]
+#[retry(
+    crate = retries,
+    fixed("100ms"),
+    deadline = "1s",
+    timeout = "300ms",
+    on_timeout = |error| if error.is_deadline() { DEADLINE } else { 0 },
+    on_retry = async |_| {},
+)]
+pub async fn timed(board: &mut impl Board, hangs: bool) -> Result<u16, u8> {
+    if hangs { core::future::pending().await } else { board.read() }
+}
+
+#[cfg(feature = "no-std")]
+#[retry(crate = retries, total_retries = 4, sleep = drop)]
+pub fn no_thread_locals() -> Option<()> {
+    None
 }
 
 #[cfg(feature = "no-sleeper")]
@@ -55,7 +82,7 @@ pub fn no_seed() -> Option<()> {
     None
 }
 
-#[cfg(not(feature = "std"))]
+#[cfg(not(any(feature = "std", feature = "hosted")))]
 #[panic_handler]
 fn halt(_: &core::panic::PanicInfo<'_>) -> ! {
     loop {

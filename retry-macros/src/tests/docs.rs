@@ -61,3 +61,41 @@ fn nothing_is_added_without_docs_or_for_a_policy_that_is_not_literal() {
         assert_eq!(added(options, "/// Fetches."), None);
     }
 }
+
+#[test]
+fn the_paragraph_is_indented_as_rustdoc_counts_it() {
+    for (docs, indent) in [
+        ("///\u{3000}\u{3000}取得する。", ""),
+        ("///     Fetches.\n///   More.", "   "),
+        ("/// Fetches.\n/// ```\n/// f();\n/// ```", " "),
+    ] {
+        let paragraph = added("", docs).unwrap();
+        assert!(
+            paragraph.starts_with(&format!("\n\n{indent}# Retries\n\n{indent}Makes")),
+            "{docs}"
+        );
+    }
+}
+
+#[test]
+fn nothing_is_added_where_it_could_turn_into_code_or_change_an_example() {
+    for docs in [
+        "/// Fetches.\n/// ```\n/// f();",
+        "/// ~~~~\n/// f();\n/// ~~~",
+        "#[doc = concat!(\"Fetches\", \".\")]\n///\n///     f();",
+    ] {
+        assert_eq!(added("", docs), None, "{docs}");
+    }
+}
+
+#[test]
+fn a_function_in_a_block_is_described_by_the_merged_policy() {
+    let block =
+        "impl Client { /** Fetches. */ #[retry(max_retries = 1)] fn f() -> Option<()> { None } }";
+    let block: syn::ItemImpl =
+        syn::parse2(expand(r#"fixed("7s"), max_attempts = 9"#, block)).unwrap();
+    let syn::ImplItem::Fn(function) = &block.items[0] else { panic!("the function is gone") };
+    let mark = function.attrs[1].meta.require_list().unwrap().tokens.to_string();
+    let paragraph = added(&mark, "/// Fetches.").unwrap();
+    assert!(paragraph.contains("Makes up to 2 attempts, waiting 7s between them."), "{paragraph}");
+}

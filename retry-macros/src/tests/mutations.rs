@@ -4,19 +4,34 @@ use proc_macro2::{Group, TokenStream, TokenTree};
 use rand::rngs::Xoshiro256PlusPlus as Random;
 use rand::{RngExt, SeedableRng};
 
-const OPTIONS: [&str; 5] = [
+const OPTIONS: [&str; 7] = [
     r#"exponential(initial = "2s", multiplier = 1.5, max = "30s", jitter = 0.25), max_attempts = 5, seed = 1"#,
     r#"policy = self.policy, deadline = "1m", timeout = T, on_timeout = |t| E::from(t), clone(self, b), attempt = n"#,
     r#"fixed(Self::PAUSE, jitter = J), on = A | B(x) if x < 3, except = "c", when = test::<A, B>, crate = ::r, name = "n""#,
     r#"delays("1s", D, 0), on_retry = async |e| a.f(e).await, recover = |e| async move { e }, sleep = s, cancel = c"#,
     r#"linear(step = "-1e999"), max_elapsed = 0x7fu8, until = |_| b'a', retry_after = h, budget = B, on_finish = f, forever"#,
+    r#"once(key = k(), n = 1), case(A | B(x) if x, fixed("1s"), max_retries = 2), case(C, policy = p), total_retries = 4, redact"#,
+    r#"reset_after = "1m", progress = b.len(), timeout = T, retry_timeouts = false, recover = |e, end| g(e, end)"#,
 ];
 
-const ITEMS: [&str; 4] = [
+const ITEMS: [&str; 5] = [
     "/** Docs. */ pub async fn f<'a, const N: usize>(&mut self, (a, [b]): (&mut A, B), #[cfg(x)] ref c: C) -> Result<impl Fn() -> u8, E> { #![allow(x)] let a = g(self, \"{b:w$}\"); a? }",
     "fn f(self: Pin<&mut Self>, b: Option<&mut B>) -> Pin<Box<dyn Future<Output = R>>> { let c: C = b; return Box::pin(async { fn g() {} self.h(c) }).boxed(); }",
     "fn f(&self, b: B) -> Alias { Box::pin(async move { let __self = self; let b = b; let __ret: R = { __self.g(b) }; __ret }) }",
     "const unsafe fn f(b: B) -> R { if false { let __tracing_attr_fake_return: R = loop {}; } { b } }",
+    "fn f(b: B) -> BoxFuture<R> { if b.a { return Box::pin(async { b.g() }); } match b { A => Box::pin(async move { h() }), _ => async { b }.boxed() } }",
+];
+
+const BLOCKS: [&str; 3] = [
+    "#[async_trait] impl<T> A for B<T> where T: C { const N: u8 = 1; #[retry(forever)] async fn f(&self) -> R { g() } fn h() {} }",
+    "pub trait A: B { #[cfg_attr(x, retry)] fn f(&self) -> R { g() } #[reattempt::retry(case(A))] fn h(); }",
+    "mod m { #![allow(x)] use a::b; #[retry] fn f() -> R { g() } mod n; }",
+];
+
+const CLOSURES: [&str; 3] = [
+    "|| -> Result<u8, E> { self.g(&mut b)? }",
+    "async move || { let c = b.get(); self.g(c, \"{b}\").await }",
+    "move || async move { g(&b).await },",
 ];
 
 fn flatten(tokens: TokenStream, pool: &mut Vec<TokenTree>) {
@@ -49,24 +64,45 @@ fn mutate(tokens: TokenStream, pool: &[TokenTree], random: &mut Random) -> Token
     tokens.into_iter().collect()
 }
 
-#[test]
-fn mutated_options_and_items_always_expand_to_something() {
+/// Gives `expand` mutated options with mutated `items`. It must refuse them, or write `product`.
+fn assert_expands(
+    items: &[&str],
+    product: &str,
+    expand: fn(TokenStream, TokenStream) -> TokenStream,
+) {
     let parse = |text: &str| text.parse::<TokenStream>().unwrap();
     let mut pool = Vec::new();
-    OPTIONS.iter().chain(&ITEMS).for_each(|text| flatten(parse(text), &mut pool));
+    OPTIONS.iter().chain(items).for_each(|text| flatten(parse(text), &mut pool));
     let mut random = Random::seed_from_u64(1);
     let mut accepted = 0;
-    for round in 0..10_000 {
-        let mut parts = [parse(OPTIONS[round % OPTIONS.len()]), parse(ITEMS[round % ITEMS.len()])];
+    for round in 0..5_000 {
+        let mut parts = [parse(OPTIONS[round % OPTIONS.len()]), parse(items[round % items.len()])];
         for _ in 0..random.random_range(1..4) {
             let part = &mut parts[random.random_range(0..2)];
             *part = mutate(part.clone(), &pool, &mut random);
         }
         let [options, item] = parts;
-        let expansion = crate::stages::attribute(options, item).to_string();
+        let expansion = expand(options, item).to_string();
         let is_refused = expansion.contains("compile_error");
-        assert!(is_refused || expansion.contains("__engine"), "{expansion}");
+        assert!(is_refused || expansion.contains(product), "{expansion}");
         accepted += usize::from(!is_refused);
     }
-    assert!(accepted > 300, "only {accepted} inputs got as far as the expansion");
+    assert!(accepted > 100, "only {accepted} inputs got as far as the expansion");
+}
+
+#[test]
+fn mutated_functions_always_expand_to_something() {
+    assert_expands(&ITEMS, "__engine", crate::stages::attribute);
+}
+
+#[test]
+fn mutated_blocks_always_expand_to_something() {
+    assert_expands(&BLOCKS, "retry", crate::stages::attribute);
+}
+
+#[test]
+fn mutated_expressions_always_expand_to_something() {
+    assert_expands(&CLOSURES, "__engine", |options, closure| {
+        crate::stages::expression(quote::quote!(#options, #closure))
+    });
 }

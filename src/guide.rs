@@ -6,7 +6,7 @@
 /// put in front, make them lead to the modules below.
 macro_rules! links {
     () => {
-        crate::guide::links!(architecture attribute config migrating performance platforms policies recipes supervisor telemetry testing)
+        crate::guide::links!(architecture attribute config loops migrating options performance platforms policies recipes supervisor telemetry testing)
     };
     ($($page:ident)+) => {
         concat!($("[", stringify!($page), "]: crate::guide::", stringify!($page), "\n"),+)
@@ -28,7 +28,9 @@ pages! {
     architecture,
     attribute if "std",
     config if "serde",
+    loops if "std",
     migrating,
+    options if "std",
     performance,
     platforms,
     recipes if "http",

@@ -1,5 +1,9 @@
 #![cfg_attr(any(doc, doctest), doc = guide::links!())]
-#![cfg_attr(feature = "std", doc = include_str!("../README.md"))]
+// One of the README's examples needs `test-util`.
+#![cfg_attr(
+    any(feature = "test-util", all(feature = "std", not(doctest))),
+    doc = include_str!("../README.md")
+)]
 #![cfg_attr(
     not(feature = "std"),
     doc = "Makes a fallible function retry with one line: see [`retry`]."

@@ -100,8 +100,11 @@ impl<P: BackOff, B: Borrow<Budget>> Retrier<P, B> {
         hint: Option<Duration>,
     ) -> Result<Duration, Reason> {
         let error = Description::new(Some(Shown::Display(&error, None)));
-        let failure =
-            Failure::new(self.name.as_ref(), "reattempt::Retrier", Verdict::Failed, error);
+        #[cfg_attr(
+            not(feature = "std"),
+            expect(clippy::needless_borrow, reason = "not a `Cow` here")
+        )]
+        let failure = Failure::new(&self.name, "reattempt::Retrier", Verdict::Failed, error);
         let mut options = Options::none();
         options.budget = self.budget.as_ref().map(B::borrow);
         options.retry_after(hint).max_retry_after(self.max_retry_after);

@@ -11,7 +11,7 @@ use crate::syntax::mentions;
 impl Expansion<'_> {
     /// Calls `callback`, and awaits it if it is an async closure.
     pub(super) fn invoke(&self, callback: &Callback, argument: &TokenStream) -> TokenStream {
-        self.invoke_for(&code!(_), callback, &[argument.clone()])
+        self.invoke_for(&code!(_), callback, std::slice::from_ref(argument))
     }
 
     /// Like `invoke`, where the type of the `result` is known. A closure that returns another type

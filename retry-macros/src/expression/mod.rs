@@ -116,9 +116,11 @@ impl Expression {
             let renamed = Ident::new("__self", receiver.span());
             code!(let #renamed = #receiver;)
         });
+        // A bare async block at a function's end would make clippy ask for an `async fn`.
+        let identity = code!(::core::convert::identity);
         match (self.is_async, self.is_move) {
-            (true, true) => code!(async move { #rename #call }),
-            (true, false) => code!(async { #call }),
+            (true, true) => code!(#identity(async move { #rename #call })),
+            (true, false) => code!(#identity(async { #call })),
             (false, true) => code!((move || { #call })()),
             (false, false) => code!({ #call }),
         }

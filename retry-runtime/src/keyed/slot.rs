@@ -27,8 +27,11 @@ pub(super) type Effects<K, E, D> = Vec<Effect<Slot<K, E, D>, DeferredDrop<K, E, 
 pub(super) enum DeferredDrop<K, E, D> {
     Slot(Arc<Slot<K, E, D>>),
     Policy(KeyPolicy),
-    Past(Box<(Arc<KeyData<K, D>>, Option<Streak>, LastError<E>)>),
+    Past(Box<Past<K, E, D>>),
 }
+
+/// What a key leaves behind when it starts afresh.
+type Past<K, E, D> = (Arc<KeyData<K, D>>, Option<Streak>, LastError<E>);
 
 pub(super) type LastError<E> = Option<Contained<RunError<E>>>;
 

@@ -1,4 +1,5 @@
-//! A new user's first program. `.ci/packages` builds it with one dependency line.
+//! A new user's first program. `.ci/packages` builds it with one dependency line, and `.ci/wasi`
+//! runs it where there are no threads.
 
 use std::pin::pin;
 use std::task::{Context, Poll, Waker};

@@ -1,7 +1,8 @@
 //! Keys that fail three times, recover, and serve until everything is shut down.
 
 use std::sync::atomic::{AtomicU8, AtomicU64, Ordering::Relaxed};
-use std::time::Duration;
+use std::thread;
+use std::time::{Duration, Instant};
 
 use anyhow::{Result, bail};
 use reattempt::keyed::CancellationToken;
@@ -9,7 +10,8 @@ use reattempt::{ExponentialBackOff, Keyed};
 use tokio::runtime::Runtime;
 use tokio::time::sleep;
 
-use crate::measure::{costs, print_cost, runtime};
+use crate::callgrind::counts;
+use crate::measure::{costs, median, print_cost, runtime};
 
 const INITIAL: Duration = Duration::from_millis(10);
 const MAX: Duration = Duration::from_secs(30);
@@ -95,5 +97,38 @@ pub fn report() -> Result<()> {
     }
     let future = size_of_val(&routine(&AtomicU8::new(0), CancellationToken::new()));
     println!("\nThe routine's own future is {future} B of that.");
+
+    println!("\n| A key | Instructions | Allocations |\n|---|--:|--:|");
+    for subject in ["keyed, current-thread", "by hand, current-thread"] {
+        let counts = counts("supervisor", subject)?;
+        println!("| {subject} | {} | {} |", counts.instructions, counts.allocations);
+    }
+    let blocked = Runtime::new()?.block_on(longest_wait_during_sync());
+    println!(
+        "\nA `sync` of 100,000 keys with one changed holds up `contains` for {blocked:.1} ms."
+    );
     Ok(())
+}
+
+/// The median, over several `sync`s, of the slowest `contains` on another thread, in milliseconds.
+async fn longest_wait_during_sync() -> f64 {
+    const KEYS: usize = 100_000;
+    let keyed = Keyed::builder(|_: usize, _| std::future::pending::<Result<(), ()>>()).build();
+    keyed.sync(0..KEYS);
+    sleep(Duration::from_secs(1)).await;
+    let longest_wait = |first| {
+        let keys = first..first + KEYS;
+        thread::scope(|scope| {
+            let sync = scope.spawn(|| keyed.sync(keys));
+            let mut longest = Duration::ZERO;
+            while !sync.is_finished() {
+                let started = Instant::now();
+                assert!(keyed.contains(&(KEYS / 2)));
+                longest = longest.max(started.elapsed());
+                thread::sleep(Duration::from_micros(100));
+            }
+            longest.as_secs_f64() * 1e3
+        })
+    };
+    median((1..8).map(longest_wait).collect())
 }

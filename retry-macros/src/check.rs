@@ -19,7 +19,7 @@ pub(crate) fn function(function: &Function, options: &Options, errors: &mut Erro
     }
     let mut names = function.argument_names();
     clones(function, &names, options, errors);
-    names.extend(options.once.iter().map(|once| once.name.clone()));
+    names.extend(options.once_names());
     attempt(options, &names, errors);
     schedules(options, |constant| uses_any(constant, &names), errors);
 }
@@ -28,9 +28,8 @@ pub(crate) fn expression(expression: &Expression, options: &Options, errors: &mu
     if !expression.is_async {
         needs_async(options, "closure", errors);
     }
-    let names: Vec<_> = options.once.iter().map(|once| once.name.clone()).collect();
-    attempt(options, &names, errors);
-    schedules(options, |constant| variable_at_root(&tokens_of(constant)).is_some(), errors);
+    attempt(options, &options.once_names(), errors);
+    schedules(options, starts_with_variable, errors);
 }
 
 pub(crate) fn block(options: &Options, keyword: &Ident, has_marked: bool, errors: &mut Errors) {
@@ -43,7 +42,7 @@ pub(crate) fn block(options: &Options, keyword: &Ident, has_marked: bool, errors
             ),
         );
     }
-    schedules(options, |constant| variable_at_root(&tokens_of(constant)).is_some(), errors);
+    schedules(options, starts_with_variable, errors);
 }
 
 /// rustc would refuse these too, but at the block, without saying for which function.
@@ -86,7 +85,7 @@ pub(crate) fn inherited(
             )
     );
     let mut names = function.argument_names();
-    names.extend(options.once.iter().map(|once| once.name.clone()));
+    names.extend(options.once_names());
     let variable = entry.assigned().filter(|_| takes_value).and_then(variable_at_root);
     if let Some(variable) = variable.filter(|v| !names.contains(v) && !is_receiver(&v.to_string()))
     {
@@ -138,8 +137,7 @@ fn needs_async(options: &Options, what: &str, errors: &mut Errors) {
 }
 
 fn clones(function: &Function, names: &[Ident], options: &Options, errors: &mut Errors) {
-    let is_once = |name: &Ident| options.once.iter().any(|once| once.name == *name);
-    let is_unknown = |name: &&Ident| !names.contains(name) && !is_once(name);
+    let is_unknown = |name: &&Ident| !names.contains(name) && !options.once_names().contains(name);
     for name in options.clone.iter().filter(is_unknown) {
         let choices: Vec<_> = names.iter().map(|name| format!("`{name}`")).collect();
         let advice = match choices.as_slice() {
@@ -180,8 +178,8 @@ fn uses_any(expr: &Expr, names: &[Ident]) -> bool {
     mentioned.iter().any(|mention| names.iter().any(|name| mention.is_of(name)))
 }
 
-fn tokens_of(expr: &Expr) -> Vec<TokenTree> {
-    expr.to_token_stream().into_iter().collect()
+fn starts_with_variable(expr: &Expr) -> bool {
+    variable_at_root(&Vec::from_iter(expr.to_token_stream())).is_some()
 }
 
 /// `x` in `x` or `x.y`, if it is in lower case, as no constant or static is.

@@ -8,7 +8,7 @@ use syn::spanned::Spanned;
 
 use super::capture::uses_in_body;
 use super::{Expansion, at, tail};
-use crate::options::ungroup;
+use crate::syntax::expr::ungroup;
 use crate::target::OutputSource;
 
 impl Expansion<'_> {

@@ -8,7 +8,8 @@ use syn::spanned::Spanned;
 use syn::{Error, Expr, ExprClosure, Result, ReturnType, Stmt};
 
 use crate::errors::Errors;
-use crate::options::{Entry, Options, sole_expression};
+use crate::options::{Entry, Options};
+use crate::syntax::expr::sole_expression;
 use crate::syntax::rename_self;
 use crate::syntax::tokens::{contains_ident, is_punct, may_hold_borrow};
 use crate::target::{Binding, Origin, Output, OutputSource, Target};

@@ -2,9 +2,9 @@ use proc_macro2::{Span, TokenStream};
 use quote::ToTokens;
 use retry_runtime::__language::Control;
 use syn::spanned::Spanned;
-use syn::{Error, Expr, ExprClosure, Pat, Result, Stmt, Token};
+use syn::{Error, Expr, ExprClosure, Pat, Result, Token};
 
-use super::literal::ungroup;
+use crate::syntax::expr::{is_call_of, sole_expression, ungroup};
 
 /// The value of an option that is called with one argument, or for `recover` one or two.
 pub(crate) enum Callback {
@@ -54,8 +54,7 @@ impl Callback {
             Self::Function(_) => true,
             Self::Closure(closure) => match sole_expression(&closure.body) {
                 // `Default::default()` takes its type from us, so we must not wait for it to tell.
-                Expr::Call(call) => !matches!(&*call.func, Expr::Path(function)
-                    if function.path.segments.iter().rev().take(2).map(|part| &part.ident).eq(["default", "Default"])),
+                call @ Expr::Call(_) => !is_call_of(call, "Default", "default"),
                 body => matches!(body, Expr::MethodCall(_)),
             },
             Self::Async { .. } => false,
@@ -76,16 +75,5 @@ impl Callback {
             Self::Closure(closure) => closure.span(),
             Self::Async { keyword, .. } => keyword.span,
         }
-    }
-}
-
-/// `x` for `{ x }`.
-pub(crate) fn sole_expression(expr: &Expr) -> &Expr {
-    match ungroup(expr) {
-        Expr::Block(block) => match block.block.stmts.as_slice() {
-            [Stmt::Expr(inner, None)] => sole_expression(inner),
-            _ => expr,
-        },
-        expr => expr,
     }
 }

@@ -9,9 +9,9 @@ use syn::parse::ParseStream;
 use syn::{Error, Expr, ExprLit, Lit, LitBool, LitStr, Path, Result};
 
 use super::entry::Entry;
-use super::literal::ungroup;
 use super::read::At;
 use super::{Callback, Once, OptionValue, Options, Pattern};
+use crate::syntax::expr::{is_call_of, ungroup};
 
 impl Options {
     pub(super) fn read_control(
@@ -134,20 +134,10 @@ fn budget(name: &Ident, entry: &Entry) -> Result<Expr> {
         Expr::Reference(reference) => ungroup(&reference.expr),
         other => other,
     };
-    let Expr::Call(call) = built else { return Ok(expr) };
-    let Expr::Path(function) = ungroup(&call.func) else { return Ok(expr) };
-    if function
-        .path
-        .segments
-        .iter()
-        .rev()
-        .map(|segment| &segment.ident)
-        .take(2)
-        .eq(["new", "Budget"])
-    {
+    if is_call_of(built, "Budget", "new") {
         let message =
             "a budget made here would be new and full every time; keep it in a `static` or a field";
-        return Err(Error::new_spanned(call, message));
+        return Err(Error::new_spanned(built, message));
     }
     Ok(expr)
 }

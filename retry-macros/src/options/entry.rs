@@ -5,6 +5,7 @@ use syn::parse::{Parse, ParseStream, Parser};
 use syn::{Error, Expr, Result};
 
 use super::pattern::Pattern;
+use crate::syntax::tokens::is_punct;
 
 /// How many commas one value may hold outside brackets, as in `|a, b|` or `f::<A, B>`.
 const MOST_INNER_COMMAS: usize = 12;
@@ -27,7 +28,7 @@ impl Entry {
                 rest.split_at(entry_len(rest, starts_with_pattern && entries.is_empty()).max(1));
             entries.push(Self(entry.to_vec()));
             rest = match after {
-                [comma, after @ ..] if is_punct(comma, ',') => after,
+                [comma, after @ ..] if is_punct(Some(comma), ',') => after,
                 _ => after,
             };
         }
@@ -41,7 +42,7 @@ impl Entry {
         let starts_closure = |entry: &Self| match &entry.0[0] {
             TokenTree::Ident(word) => word == "move" || word == "async",
             TokenTree::Group(group) => group.delimiter() == Delimiter::None,
-            token => is_punct(token, '|'),
+            token => is_punct(Some(token), '|'),
         };
         let is_code = |entry: &Self| entry.word().is_none() && !entry.is_assignment();
         let count = entries
@@ -52,7 +53,7 @@ impl Entry {
         let mut options = TokenStream::new();
         for entry in &entries[..count] {
             options.extend(tokens.by_ref().take(entry.0.len()));
-            options.extend(tokens.next_if(|token| is_punct(token, ',')));
+            options.extend(tokens.next_if(|token| is_punct(Some(token), ',')));
         }
         (options, tokens.collect())
     }
@@ -155,8 +156,7 @@ fn whole<T>(tokens: &[TokenTree], parser: fn(ParseStream) -> Result<T>) -> Resul
 fn assigned(entry: &[TokenTree]) -> Option<&[TokenTree]> {
     match entry {
         [TokenTree::Ident(_), TokenTree::Punct(equals), value @ ..] if equals.as_char() == '=' => {
-            let is_comparison = equals.spacing() == Spacing::Joint
-                && value.first().is_some_and(|next| is_punct(next, '='));
+            let is_comparison = equals.spacing() == Spacing::Joint && is_punct(value.first(), '=');
             (!is_comparison).then_some(value)
         }
         _ => None,
@@ -165,10 +165,11 @@ fn assigned(entry: &[TokenTree]) -> Option<&[TokenTree]> {
 
 /// Up to the first comma at which the value is complete, or else the first comma.
 fn entry_len(tokens: &[TokenTree], is_pattern: bool) -> usize {
-    let commas = (0..tokens.len()).filter(|&index| is_punct(&tokens[index], ','));
+    let commas = (0..tokens.len()).filter(|&index| is_punct(tokens.get(index), ','));
     let mut ends = commas.chain([tokens.len()]).take(MOST_INNER_COMMAS).peekable();
     let first = ends.peek().copied().unwrap_or(tokens.len());
-    if !tokens[..first].iter().any(|token| is_punct(token, '|') || is_punct(token, '<')) {
+    if !tokens[..first].iter().any(|token| is_punct(Some(token), '|') || is_punct(Some(token), '<'))
+    {
         return first;
     }
     let takes_pattern = is_pattern
@@ -178,8 +179,4 @@ fn entry_len(tokens: &[TokenTree], is_pattern: bool) -> usize {
         whole(value, Expr::parse).is_ok() || (takes_pattern && whole(value, Pattern::parse).is_ok())
     })
     .unwrap_or(first)
-}
-
-fn is_punct(token: &TokenTree, expected: char) -> bool {
-    matches!(token, TokenTree::Punct(punct) if punct.as_char() == expected)
 }

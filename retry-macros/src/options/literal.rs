@@ -5,6 +5,7 @@ use retry_runtime::PolicyError;
 use syn::{Error, Expr, ExprLit, ExprUnary, Lit, Result, UnOp};
 
 use super::OptionValue;
+use crate::syntax::expr::ungroup;
 
 const NUMBER_SUFFIXES: [&str; 15] = [
     "", "u8", "u16", "u32", "u64", "u128", "usize", "i8", "i16", "i32", "i64", "i128", "isize",
@@ -91,14 +92,5 @@ impl OptionValue {
             Ok(setting) => Ok(Self { expr, setting }),
             Err(error) => Err(Error::new_spanned(expr, error)),
         }
-    }
-}
-
-/// Looks through parentheses, and the invisible ones that `macro_rules!` puts round a `$value`.
-pub(crate) fn ungroup(expr: &Expr) -> &Expr {
-    match expr {
-        Expr::Group(group) => ungroup(&group.expr),
-        Expr::Paren(paren) => ungroup(&paren.expr),
-        _ => expr,
     }
 }

@@ -15,10 +15,9 @@ use retry_runtime::__language::{Control, Draft, Field, Kind, Setting};
 use syn::{Expr, Ident, Path};
 
 use crate::target::Binding;
-pub(crate) use callback::{Callback, sole_expression};
+pub(crate) use callback::Callback;
 pub(crate) use defaults::Defaults;
 pub(crate) use entry::Entry;
-pub(crate) use literal::ungroup;
 pub(crate) use once::Once;
 pub(crate) use pattern::Pattern;
 
@@ -100,6 +99,10 @@ impl Options {
     /// The path of `reattempt`.
     pub(crate) fn krate(&self) -> TokenStream {
         self.krate.as_ref().map_or_else(|| code!(::reattempt), ToTokens::to_token_stream)
+    }
+
+    pub(crate) fn once_names(&self) -> Vec<Ident> {
+        self.once.iter().map(|once| once.name.clone()).collect()
     }
 
     pub(crate) fn once_bindings(&self) -> Vec<Binding> {

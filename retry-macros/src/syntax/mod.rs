@@ -1,5 +1,6 @@
-//! Reading and rewriting the user's code as raw tokens.
+//! Reading and rewriting the user's code, mostly as raw tokens.
 
+pub(crate) mod expr;
 mod mention;
 mod rename;
 pub(crate) mod tokens;

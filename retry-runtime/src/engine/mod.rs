@@ -10,6 +10,7 @@ mod case;
 mod failure;
 mod health;
 mod history;
+mod lazy;
 mod options;
 mod rules;
 mod timing;

@@ -36,7 +36,8 @@ impl<'a> Source<'a> {
 
     pub(super) fn next(&mut self, progress: &mut Progress) -> Option<Duration> {
         match self {
-            // Each draw takes a new seed. Users' tests under virtual time hold the resulting waits.
+            // A written schedule takes a new seed for each draw. One seed would do, but it would
+            // change the waits that users' tests have recorded under `VirtualTime`.
             Self::Written(policy) => progress.forget_seed().propose(policy),
             Self::Data(policy) => progress.propose(policy),
             Self::Custom(execution) => execution.next_back_off(),

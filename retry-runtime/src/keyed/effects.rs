@@ -9,10 +9,17 @@ use tokio_util::sync::CancellationToken;
 /// `S` is a slot, and `G` whatever is to be dropped.
 pub(super) enum Effect<S, G> {
     StartDriver(Arc<S>),
-    /// Carries out the removal with this number after the release delay, unless the token is
-    /// cancelled first.
-    RemoveLater(Arc<S>, u64, CancellationToken),
+    RemoveLater(Arc<S>, Removal),
     Cancel(CancellationToken),
     Wake(Waker),
     Drop(G),
+}
+
+/// A removal that waits for the release delay.
+#[derive(Clone)]
+pub(super) struct Removal {
+    /// Tells it from the key's earlier removals, which were called off.
+    pub(super) id: u64,
+    /// Ends the task that waits.
+    pub(super) timer: CancellationToken,
 }

@@ -95,7 +95,7 @@ impl<K, E, D> Keyed<K, E, D> {
 
     /// How many keys are present, those in their release delay included.
     pub fn len(&self) -> usize {
-        self.supervisor().read().len
+        self.supervisor().table().len
     }
 
     /// Whether no key is present.
@@ -109,12 +109,12 @@ impl<K, E, D> Keyed<K, E, D> {
     }
 
     fn all_key_data(&self) -> Vec<Arc<KeyData<K, D>>> {
-        self.supervisor().read().present().map(|locked| locked.key_data()).collect()
+        self.supervisor().table().present().map(|locked| locked.key_data()).collect()
     }
 }
 
 impl<K: Key, E, D> Keyed<K, E, D> {
-    /// Runs `key` again now, once its current run has stopped. Says whether the key is present.
+    /// Runs `key` again now, once its current run has stopped. Returns whether the key is present.
     ///
     /// It keeps its data and its place in the backoff. A key that had given up gets a fresh backoff.
     pub fn restart<Q>(&self, key: &Q) -> bool
@@ -145,7 +145,7 @@ impl<K: Key, E, D> Keyed<K, E, D> {
         })
     }
 
-    /// Restarts the keys that `matches` picks, and says how many.
+    /// Restarts the keys that `matches` picks, and returns how many.
     pub fn restart_where(&self, mut matches: impl FnMut(&K) -> bool) -> usize {
         self.all_key_data()
             .iter()
@@ -153,7 +153,7 @@ impl<K: Key, E, D> Keyed<K, E, D> {
             .count()
     }
 
-    /// Resets the keys that `matches` picks, and says how many.
+    /// Resets the keys that `matches` picks, and returns how many.
     pub fn reset_where(&self, mut matches: impl FnMut(&K) -> bool) -> usize {
         self.all_key_data()
             .iter()
@@ -221,13 +221,13 @@ impl<K: Key, E, D> Keyed<K, E, D> {
         Q: Hash + Eq + ?Sized,
     {
         let hash = self.supervisor().hash(key);
-        let table = self.supervisor().read();
+        let table = self.supervisor().table();
         table.get(hash, key).map(|locked| locked.status(table.is_paused))
     }
 
     /// What every key is doing, in no particular order.
     pub fn statuses(&self) -> Vec<(K, Status<E>)> {
-        let table = self.supervisor().read();
+        let table = self.supervisor().table();
         let statuses: Vec<_> = (table.present())
             .map(|locked| (locked.key_data(), locked.status(table.is_paused)))
             .collect();
@@ -241,7 +241,7 @@ impl<K: Key, E, D> Keyed<K, E, D> {
         Q: Hash + Eq + ?Sized,
     {
         let hash = self.supervisor().hash(key);
-        self.supervisor().read().get(hash, key).map(|locked| locked.key_data())
+        self.supervisor().table().get(hash, key).map(|locked| locked.key_data())
     }
 }
 

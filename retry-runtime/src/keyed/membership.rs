@@ -15,7 +15,7 @@ use super::slot::{Effects, Locked};
 use super::table::Table;
 
 impl<K: Key, E, D> Keyed<K, E, D> {
-    /// Starts `key` if it is new, and says whether it was.
+    /// Starts `key` if it is new, and returns whether it was.
     ///
     /// A key that is present is left alone, its pending retry too, except that a pending removal is
     /// called off. After a shutdown, or once the runtime is gone, nothing is started.
@@ -35,7 +35,7 @@ impl<K: Key, E, D> Keyed<K, E, D> {
         KeyGuard { supervisor: Arc::clone(self.supervisor()), slot, lease }
     }
 
-    /// Cancels and forgets `key`, after the release delay if there is one. Says whether the key was
+    /// Cancels and forgets `key`, after the release delay if there is one. Returns whether the key was
     /// present with no removal pending.
     pub fn remove<Q>(&self, key: &Q) -> bool
     where
@@ -70,7 +70,7 @@ impl<K: Key, E, D> Keyed<K, E, D> {
         }
         let new = supervisor.settings.construct(key);
         supervisor.change(|table, effects| {
-            keep(table, &new.0.key, effects)
+            keep(table, &new.key_data.key, effects)
                 .unwrap_or_else(|| Some(then(table.add(hash, new.clone(), effects), true)))
         })
     }

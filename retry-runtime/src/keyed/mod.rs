@@ -3,13 +3,14 @@
 //! Start with [`Keyed`].
 
 // Each of these uses only those before it: `key`, `panics`, `dispose`, `effects`, `status`, `policy`,
-// `settings`, `slot`, `table`, `supervisor`, `run`, `driver`, `guard`, `handle`, and the rest.
+// `settings`, `slot`, `journal`, `table`, `supervisor`, `run`, `driver`, `guard`, `handle`, the rest.
 mod builder;
 mod dispose;
 mod driver;
 mod effects;
 mod guard;
 mod handle;
+mod journal;
 mod key;
 mod membership;
 mod panics;

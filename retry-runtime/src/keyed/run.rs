@@ -133,7 +133,7 @@ impl<K: Debug, D> Run<K, D> {
     ) -> (Option<CancellationToken>, LastError<E>) {
         let record = &mut *slot.lock().record;
         let mut replaced = None;
-        // After a reset, the history belongs to nobody.
+        // If the key was reset during the run, it keeps its fresh state.
         if Arc::ptr_eq(&record.key_data, &self.key_data) {
             record.streak = streak.take();
             if let Some(state) = exit.next {

@@ -40,12 +40,21 @@ pub(super) struct KeyData<K, D> {
 }
 
 /// All that the user's constructors make for a key.
-pub(super) type Constructed<K, D> = (Arc<KeyData<K, D>>, KeyPolicy);
+pub(super) struct Constructed<K, D> {
+    pub(super) key_data: Arc<KeyData<K, D>>,
+    pub(super) policy: KeyPolicy,
+}
+
+impl<K, D> Clone for Constructed<K, D> {
+    fn clone(&self) -> Self {
+        Self { key_data: Arc::clone(&self.key_data), policy: self.policy.clone() }
+    }
+}
 
 impl<K, E, D> Settings<K, E, D> {
     pub(super) fn construct(&self, key: Contained<K>) -> Constructed<K, D> {
         let policy = (self.policy_for)(&key);
         let data = Contained::new((self.data)(&key));
-        (Arc::new(KeyData { key, data }), policy)
+        Constructed { key_data: Arc::new(KeyData { key, data }), policy }
     }
 }

@@ -14,7 +14,7 @@ use std::vec::Vec;
 
 use tokio_util::sync::CancellationToken;
 
-use super::effects::Effect;
+use super::effects::{Effect, Removal};
 use super::panics::{Contained, lock};
 use super::policy::{KeyPolicy, Streak};
 use super::settings::{Constructed, KeyData};
@@ -67,13 +67,12 @@ pub(super) struct Lease {
     /// Tells this stay from earlier ones, whose guards may still be about.
     pub(super) id: NonZeroU64,
     pub(super) guards: usize,
-    /// A removal that waits for the release delay: its number, and how to end its timer.
-    pub(super) removal: Option<Box<(u64, CancellationToken)>>,
+    pub(super) removal: Option<Box<Removal>>,
 }
 
 impl<K, E, D> Slot<K, E, D> {
     /// A slot with no lease yet.
-    pub(super) fn new(hash: u64, (key_data, policy): Constructed<K, D>) -> Arc<Self> {
+    pub(super) fn new(hash: u64, Constructed { key_data, policy }: Constructed<K, D>) -> Arc<Self> {
         let record = Record {
             key_data,
             policy,
@@ -118,7 +117,7 @@ impl<K, E, D> Locked<'_, K, E, D> {
 
     /// The number of the removal that waits for the release delay.
     pub(super) fn pending_removal(&self) -> Option<u64> {
-        Some(self.record.lease.as_ref()?.removal.as_ref()?.0)
+        Some(self.record.lease.as_ref()?.removal.as_ref()?.id)
     }
 
     pub(super) fn key_data(&self) -> Arc<KeyData<K, D>> {
@@ -160,10 +159,10 @@ impl<K, E, D> Locked<'_, K, E, D> {
 
     /// Starts over with new data, a new policy and no history.
     pub(super) fn replace_data(&mut self, new: Constructed<K, D>, effects: &mut Effects<K, E, D>) {
-        self.replace_policy(new.1, effects);
+        self.replace_policy(new.policy, effects);
         let record = &mut *self.record;
         record.attempts = 0;
-        let old = mem::replace(&mut record.key_data, new.0);
+        let old = mem::replace(&mut record.key_data, new.key_data);
         let past = Box::new((old, record.streak.take(), record.last_error.take()));
         effects.push(Effect::Drop(DeferredDrop::Past(past)));
     }
@@ -178,7 +177,7 @@ impl<K, E, D> Locked<'_, K, E, D> {
     /// Returns `false` if no removal was pending.
     pub(super) fn cancel_removal(&mut self, effects: &mut Effects<K, E, D>) -> bool {
         let removal = self.record.lease.as_mut().and_then(|lease| lease.removal.take());
-        removal.map(|removal| effects.push(Effect::Cancel(removal.1))).is_some()
+        removal.map(|removal| effects.push(Effect::Cancel(removal.timer))).is_some()
     }
 
     /// Removes the key now.

@@ -13,7 +13,7 @@ use tokio::sync::Notify;
 use tokio_util::sync::CancellationToken;
 
 use super::dispose::{Garbage, dispose};
-use super::effects::Effect;
+use super::effects::{Effect, Removal};
 use super::panics::{Contained, lock};
 use super::settings::Settings;
 use super::slot::{DeferredDrop, Effects, Slot};
@@ -41,8 +41,7 @@ pub(super) struct Supervisor<K, E, D> {
 pub(super) type StartDriver<K, E, D> =
     Box<dyn Fn(&Arc<Supervisor<K, E, D>>, Arc<Slot<K, E, D>>) + Send + Sync>;
 
-type RemoveLater<K, E, D> =
-    fn(&Arc<Supervisor<K, E, D>>, &Arc<Slot<K, E, D>>, u64, CancellationToken);
+type RemoveLater<K, E, D> = fn(&Arc<Supervisor<K, E, D>>, &Arc<Slot<K, E, D>>, Removal);
 
 impl<K, E, D> Supervisor<K, E, D>
 where
@@ -78,12 +77,7 @@ where
         supervisor
     }
 
-    fn remove_later(
-        self: &Arc<Self>,
-        slot: &Arc<Slot<K, E, D>>,
-        id: u64,
-        timer: CancellationToken,
-    ) {
+    fn remove_later(self: &Arc<Self>, slot: &Arc<Slot<K, E, D>>, Removal { id, timer }: Removal) {
         // The delay runs from now, on the runtime's clock, whichever thread this is.
         let _context = self.runtime.enter();
         let delay = tokio::time::sleep(self.settings.release_delay.min(LONGEST_TIMER));
@@ -106,7 +100,7 @@ impl<K, E, D> Supervisor<K, E, D> {
         self.hasher.hash_one(key)
     }
 
-    pub(super) fn read(&self) -> MutexGuard<'_, Table<K, E, D>> {
+    pub(super) fn table(&self) -> MutexGuard<'_, Table<K, E, D>> {
         lock(&self.table)
     }
 
@@ -117,7 +111,7 @@ impl<K, E, D> Supervisor<K, E, D> {
         change: impl FnOnce(&mut Table<K, E, D>, &mut Effects<K, E, D>) -> T,
     ) -> T {
         let mut effects = Vec::new();
-        let result = catch_unwind(AssertUnwindSafe(|| change(&mut self.read(), &mut effects)));
+        let result = catch_unwind(AssertUnwindSafe(|| change(&mut self.table(), &mut effects)));
         self.apply(&mut effects);
         result.unwrap_or_else(|panic| resume_unwind(panic))
     }
@@ -128,7 +122,7 @@ impl<K, E, D> Supervisor<K, E, D> {
         for effect in effects.drain(..) {
             match effect {
                 Effect::StartDriver(slot) => (self.start_driver)(self, slot),
-                Effect::RemoveLater(slot, id, timer) => (self.remove_later)(self, &slot, id, timer),
+                Effect::RemoveLater(slot, removal) => (self.remove_later)(self, &slot, removal),
                 Effect::Cancel(token) => token.cancel(),
                 Effect::Wake(waker) => waker.wake(),
                 Effect::Drop(value) => dropped.push(value),
@@ -165,7 +159,7 @@ impl<K, E, D> Supervisor<K, E, D> {
     pub(super) fn close(self: &Arc<Self>) {
         let _closing = Worker::new(self);
         self.is_closed.store(true, Ordering::SeqCst);
-        let mut slots = self.read().close();
+        let mut slots = self.table().close();
         // Hash order would wake and free the tasks at random addresses, several times more slowly.
         slots.sort_unstable_by_key(Arc::as_ptr);
         let mut effects = Vec::from_iter(self.settings.parent.clone().map(Effect::Cancel));

@@ -34,7 +34,7 @@ impl<K: Key, E, D> Keyed<K, E, D> {
                 wanted.construct_if_missing(index, supervisor);
             }
             let result = supervisor.change(|table, effects| {
-                differing.extend(&table.journal.hashes[journal.start..]);
+                differing.extend(table.journal.since(journal.start));
                 wanted.apply(&differing, table, effects)
             });
             match result {
@@ -79,10 +79,10 @@ impl<K: Key, D> Wanted<K, D> {
 
     /// The hashes of the wanted keys that are missing or leaving, and of the keys that are not wanted.
     fn differences<E>(&self, supervisor: &Supervisor<K, E, D>) -> HashSet<u64> {
-        let slots = supervisor.read().addresses();
+        let slots = supervisor.table().addresses();
         let (mut differing, mut settled) = (HashSet::new(), HashSet::new());
         for WantedKey { key, hash, .. } in &self.keys {
-            let staying = (supervisor.read().get(*hash, &**key))
+            let staying = (supervisor.table().get(*hash, &**key))
                 .and_then(|locked| locked.pending_removal().is_none().then(|| address(&locked)));
             match staying {
                 Some(address) => settled.insert(address),
@@ -110,7 +110,7 @@ impl<K: Key, D> Wanted<K, D> {
     fn construct_if_missing<E>(&mut self, index: usize, supervisor: &Supervisor<K, E, D>) {
         let WantedKey { key, hash, constructed } = &mut self.keys[index];
         let is_missing = {
-            let table = supervisor.read();
+            let table = supervisor.table();
             !table.is_closed && table.get(*hash, &**key).is_none()
         };
         if is_missing {
@@ -176,24 +176,17 @@ fn address<K, E, D>(locked: &Locked<'_, K, E, D>) -> usize {
 /// Keeps the table's journal on while it lives.
 struct JournalReader<'a, K, E, D> {
     supervisor: &'a Supervisor<K, E, D>,
-    /// Earlier entries are for another reader.
     start: usize,
 }
 
 impl<'a, K, E, D> JournalReader<'a, K, E, D> {
     fn open(supervisor: &'a Supervisor<K, E, D>) -> Self {
-        let journal = &mut supervisor.read().journal;
-        journal.readers += 1;
-        Self { supervisor, start: journal.hashes.len() }
+        Self { supervisor, start: supervisor.table().journal.open() }
     }
 }
 
 impl<K, E, D> Drop for JournalReader<'_, K, E, D> {
     fn drop(&mut self) {
-        let journal = &mut self.supervisor.read().journal;
-        journal.readers -= 1;
-        if journal.readers == 0 {
-            journal.hashes = Vec::new();
-        }
+        self.supervisor.table().journal.close();
     }
 }

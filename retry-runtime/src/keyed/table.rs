@@ -10,7 +10,8 @@ use std::vec::Vec;
 use hashbrown::hash_table::{Entry, HashTable};
 use tokio_util::sync::CancellationToken;
 
-use super::effects::Effect;
+use super::effects::{Effect, Removal};
+use super::journal::Journal;
 use super::settings::Constructed;
 use super::slot::{DeferredDrop, Effects, Lease, Locked, Slot};
 
@@ -29,21 +30,6 @@ pub(super) struct Table<K, E, D> {
     pub(super) journal: Journal,
     pub(super) is_paused: bool,
     pub(super) is_closed: bool,
-}
-
-/// While a `sync` compares without the lock, this lists the hashes of the keys that others change.
-#[derive(Default)]
-pub(super) struct Journal {
-    pub(super) readers: usize,
-    pub(super) hashes: Vec<u64>,
-}
-
-impl Journal {
-    pub(super) fn note(&mut self, hash: u64) {
-        if self.readers > 0 {
-            self.hashes.push(hash);
-        }
-    }
 }
 
 impl<K, E, D> Table<K, E, D> {
@@ -102,7 +88,7 @@ impl<K, E, D> Table<K, E, D> {
     {
         // The key's `Eq` may panic, so it runs before anything changes.
         let still_stopping = (self.slots_with(hash))
-            .find(|locked| *locked.record.key_data.key == *new.0.key)
+            .find(|locked| *locked.record.key_data.key == *new.key_data.key)
             .map(|locked| Arc::as_ptr(locked.slot));
         let lease = Lease { id: self.next_id(), guards: 0, removal: None };
         self.len += 1;
@@ -149,9 +135,9 @@ impl<K, E, D> Table<K, E, D> {
         else {
             return false;
         };
-        let timer = CancellationToken::new();
-        lease.removal = Some(Box::new((id, timer.clone())));
-        effects.push(Effect::RemoveLater(Arc::clone(slot), id, timer));
+        let removal = Removal { id, timer: CancellationToken::new() };
+        lease.removal = Some(Box::new(removal.clone()));
+        effects.push(Effect::RemoveLater(Arc::clone(slot), removal));
         true
     }
 

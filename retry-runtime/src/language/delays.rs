@@ -2,7 +2,7 @@
 
 use super::value::Value;
 use crate::error::PolicyError;
-use crate::policy::schedule::DelayList;
+use crate::policy::delay_list::DelayList;
 
 #[derive(Default)]
 pub(super) struct Collector {

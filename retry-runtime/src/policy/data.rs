@@ -1,9 +1,10 @@
 use core::time::Duration;
 
+use super::delay_list::OwnedDelays;
 use super::jitter::Jitter;
 use super::limits::Limits;
 use super::rules;
-use super::schedule::{Bounds, DEFAULT_MULTIPLIER, OwnedDelays, Schedule};
+use super::schedule::{Bounds, DEFAULT_MULTIPLIER, Schedule};
 use crate::error::PolicyError;
 use crate::platform::{HasClock, Platform};
 

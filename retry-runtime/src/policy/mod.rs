@@ -3,6 +3,7 @@
 mod back_off;
 mod builders;
 mod data;
+pub(crate) mod delay_list;
 #[cfg(feature = "std")]
 mod erased;
 mod execution;

@@ -7,7 +7,7 @@ use core::time::Duration;
 
 use super::value::Setting;
 use crate::error::{Cause, PolicyError};
-use crate::policy::schedule::DelayList;
+use crate::policy::delay_list::DelayList;
 use crate::policy::{DEFAULT_MAX_ATTEMPTS, rules};
 use crate::vocabulary::{Control, Field, Kind, Word};
 

@@ -1,0 +1,31 @@
+//! Questions about parsed expressions.
+
+use syn::{Expr, Stmt};
+
+/// Looks through parentheses, and the invisible ones that `macro_rules!` puts round a `$value`.
+pub(crate) fn ungroup(expr: &Expr) -> &Expr {
+    match expr {
+        Expr::Group(group) => ungroup(&group.expr),
+        Expr::Paren(paren) => ungroup(&paren.expr),
+        _ => expr,
+    }
+}
+
+/// `x` for `{ x }`.
+pub(crate) fn sole_expression(expr: &Expr) -> &Expr {
+    match ungroup(expr) {
+        Expr::Block(block) => match block.block.stmts.as_slice() {
+            [Stmt::Expr(inner, None)] => sole_expression(inner),
+            _ => expr,
+        },
+        expr => expr,
+    }
+}
+
+/// Whether `expr` calls `owner::function`, under any path.
+pub(crate) fn is_call_of(expr: &Expr, owner: &str, function: &str) -> bool {
+    let Expr::Call(call) = ungroup(expr) else { return false };
+    let Expr::Path(callee) = ungroup(&call.func) else { return false };
+    let last_first = callee.path.segments.iter().rev().map(|segment| &segment.ident);
+    last_first.take(2).eq([function, owner])
+}

@@ -27,11 +27,27 @@ const FINER_HEADERS: [&str; 2] = ["retry-after-ms", "x-ms-retry-after-ms"];
 
 /// Whether the same request may well succeed later: 408, 429, 500, 502, 503, 504, Cloudflare's 520
 /// to 524, or 529 (overloaded).
+///
+/// ```
+/// use reattempt::http::is_transient;
+/// use reqwest::StatusCode;
+///
+/// assert!(is_transient(StatusCode::SERVICE_UNAVAILABLE));
+/// assert!(!is_transient(StatusCode::NOT_IMPLEMENTED));
+/// ```
 pub fn is_transient(status: StatusCode) -> bool {
     matches!(status.as_u16(), 408 | 429 | 500 | 502..=504 | 520..=524 | 529)
 }
 
 /// The wait that a response asks for.
+///
+/// ```
+/// use reqwest::header::{HeaderMap, RETRY_AFTER};
+/// use std::time::Duration;
+///
+/// let headers = HeaderMap::from_iter([(RETRY_AFTER, 120.into())]);
+/// assert_eq!(reattempt::http::retry_after(&headers), Some(Duration::from_secs(120)));
+/// ```
 ///
 /// `retry-after-ms` and `x-ms-retry-after-ms` come first. Otherwise `Retry-After` holds seconds, with
 /// or without decimals, or a date in any form of RFC 9110. A date is measured from the response's own

@@ -307,6 +307,8 @@ impl<K: Key, E: Send + Sync + 'static, D: Send + Sync + 'static> Builder<K, E, D
 
     /// The supervisor, with no keys. Its routines run on the current tokio runtime.
     ///
+    /// The `Platform` bound holds wherever tokio's timers work, which leaves out the browser.
+    ///
     /// ```
     /// # use reattempt::keyed::CancellationToken;
     /// # use reattempt::*;

@@ -26,7 +26,7 @@ use crate::reason::Reason;
 pub enum State {
     /// Its routine is running, or starts as soon as the previous run has ended.
     Running,
-    /// Its routine has ended, and runs again at this time.
+    /// Its routine has ended, and runs again at this time on tokio's clock.
     Waiting(Instant),
     /// Its routine starts when the supervisor is resumed.
     Paused,

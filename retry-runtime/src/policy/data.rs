@@ -102,6 +102,8 @@ impl Policy {
     }
 
     /// Stops when a wait would end this long after the start, or later. Attempts count too.
+    ///
+    /// The `Platform` bound holds wherever the target has a clock.
     #[inline]
     pub const fn deadline(mut self, deadline: Duration) -> Self
     where

@@ -15,6 +15,7 @@ pub(crate) struct Violation {
     pub(crate) message: &'static str,
 }
 
+#[doc(hidden)]
 impl From<Violation> for PolicyError {
     #[inline]
     fn from(violation: Violation) -> Self {

@@ -63,6 +63,7 @@ impl Budget {
     /// Also gives one token back each `period`, so that a client which makes few calls recovers.
     ///
     /// A failure then takes a short lock and reads the clock. A success still does neither.
+    /// The `Platform` bound holds wherever the target has a clock.
     ///
     /// ```
     /// use reattempt::Budget;
@@ -108,7 +109,7 @@ impl Budget {
         self.tokens.deposit();
     }
 
-    /// For a loop of your own: takes a token, and says whether a retry is still allowed.
+    /// For a loop of your own: takes a token, and returns whether a retry is still allowed.
     #[must_use]
     pub fn record_failure(&self) -> bool {
         self.catch_up();

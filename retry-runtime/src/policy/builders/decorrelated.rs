@@ -19,6 +19,9 @@ pub struct DecorrelatedBackOff {
 
 impl DecorrelatedBackOff {
     /// Waits between 2 s and 30 s, with no limit.
+    ///
+    /// The `Platform` bound holds wherever the target has random numbers. Elsewhere, use
+    /// [`seeded`](Self::seeded).
     pub const fn new() -> Self
     where
         for<'a> Platform<'a>: HasEntropy,
@@ -41,6 +44,7 @@ impl DecorrelatedBackOff {
 bounds_methods!(DecorrelatedBackOff);
 policy_methods!(DecorrelatedBackOff);
 
+/// The same as [`new`](Self::new), with the same `Platform` bound.
 impl Default for DecorrelatedBackOff
 where
     for<'a> Platform<'a>: HasEntropy,

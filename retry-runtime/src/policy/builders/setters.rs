@@ -83,6 +83,9 @@ macro_rules! jitter_methods {
         impl $builder {
             /// Spreads each wait at random. None by default.
             ///
+            /// The `Platform` bound holds wherever the target has random numbers. Elsewhere, use
+            /// [`seeded_jitter`](Self::seeded_jitter).
+            ///
             /// # Panics
             ///
             /// If a fraction is outside 0 to 1.
@@ -96,7 +99,7 @@ macro_rules! jitter_methods {
                 self
             }
 
-            /// The fallible form of [`jitter`](Self::jitter).
+            /// The fallible form of [`jitter`](Self::jitter), with the same `Platform` bound.
             ///
             /// # Errors
             ///

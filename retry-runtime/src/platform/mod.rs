@@ -17,6 +17,11 @@ pub(crate) mod host;
 #[cfg(any(all(feature = "std", target_family = "wasm", not(target_os = "unknown")), test))]
 mod nap;
 mod stopwatch;
+#[cfg(all(
+    feature = "tokio",
+    not(all(feature = "web", target_family = "wasm", target_os = "unknown"))
+))]
+mod tokio_timer;
 #[cfg(feature = "test-util")]
 pub(crate) mod virtual_time;
 mod yield_once;

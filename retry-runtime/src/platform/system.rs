@@ -49,14 +49,8 @@ pub(crate) fn timer(delay: Duration) -> Timer {
 pub(crate) fn timer_from(start: Instant, delay: Duration) -> Timer {
     let delay = delay.min(LONGEST_TIMER);
     #[cfg(feature = "tokio")]
-    if tokio::runtime::Handle::try_current().is_ok() {
-        let sleep = || tokio::time::sleep_until((start + delay).into());
-        // Unconstrained, or an attempt that uses up the task's budget could never time out.
-        let timer = || Timer::new(tokio::task::coop::unconstrained(sleep()));
-        // A runtime built without timers says so only by panicking.
-        if let Ok(timer) = std::panic::catch_unwind(timer) {
-            return timer;
-        }
+    if let Some(timer) = super::tokio_timer::until(start + delay) {
+        return timer;
     }
     timer_without_tokio(delay.saturating_sub(since(start, Clock::Task)))
 }

@@ -250,4 +250,14 @@ mod tests {
         assert_eq!([fail(), fail()], [true, false]);
         assert_eq!(engine.end(), (u32::MAX, Reason::Exhausted));
     }
+
+    #[test]
+    fn a_wait_is_forgotten_once_it_is_over() {
+        let wait = Duration::from_secs(5);
+        let mut engine = Engine::new(FixedBackOff::new(wait).into_policy());
+        engine.failed(Failure::new("", "", Verdict::Failed, Description::NONE), None);
+        assert_eq!(engine.next(), Ok(wait));
+        engine.waited();
+        assert_eq!(engine.next(), History::UNDECIDED);
+    }
 }

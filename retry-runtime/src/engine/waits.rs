@@ -59,9 +59,10 @@ impl Waits for &'static Policy {
         Source::Written(self)
     }
 
+    /// A written deadline goes straight to the engine, and is never part of the constant.
     #[inline]
     fn take_deadline(&mut self) -> Option<Duration> {
-        self.deadline
+        None
     }
 }
 

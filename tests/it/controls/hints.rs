@@ -41,6 +41,23 @@ fn but_not_past_the_deadline_or_the_longest_hint() {
     assert_spread_up_to(range!(fixed(jitter = full), max_retry_after = "31s"), secs(31));
 }
 
+#[cfg(feature = "tokio")]
+#[tokio::test(start_paused = true)]
+async fn the_spread_ends_just_before_the_deadline() {
+    let policy: Policy = "fixed(jitter = full), deadline = 30s".parse().unwrap();
+    let hint = secs(30) - Duration::from_nanos(1);
+    for seed in 0..20 {
+        assert_eq!(Retrier::new(policy.clone().seed(seed)).failed("", Some(hint)), Ok(hint));
+    }
+}
+
+#[test]
+fn a_hint_that_the_wait_covers_changes_nothing() {
+    let policy: Policy = "fixed(1m, jitter = equal), seed = 7".parse().unwrap();
+    let first_wait = |hint| Retrier::new(&policy).failed("", hint).unwrap();
+    assert_eq!(first_wait(Some(first_wait(None))), first_wait(None));
+}
+
 #[test]
 fn any_other_policy_waits_exactly() {
     assert_eq!(range!(exponential), (secs(30), secs(30)));

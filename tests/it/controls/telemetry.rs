@@ -206,6 +206,28 @@ macro_rules! tests { ($($async:ident)?) => {
 
         assert_eq!(events(|| run(cancelled(reattempt::CancelToken::new())))[1]["reason"], "cancelled");
     }
+
+    #[test]
+    fn a_give_up_during_a_wait_names_the_last_error() {
+        #[retry(cancel = stop, sleep = |_| stop.cancel())]
+        $($async)? fn cancelled(stop: reattempt::CancelToken) -> Result<(), &'static str> {
+            Err("down")
+        }
+
+        assert_eq!(events(|| run(cancelled(reattempt::CancelToken::new())))[1]["error"], "down");
+    }
+
+    #[test]
+    fn a_success_that_a_test_lost_is_no_recovery() {
+        #[retry(attempt = n)]
+        $($async)? fn charge() -> Option<u32> {
+            Some(n)
+        }
+
+        let time = reattempt::test_util::VirtualTime::start();
+        time.lose_first_success("charge");
+        assert!(events(|| assert_eq!(run(charge()), Some(2))).is_empty());
+    }
 }}
 
 in_sync_and_async!(tests);

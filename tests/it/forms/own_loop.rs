@@ -115,7 +115,12 @@ macro_rules! tests { ($($async:ident)?) => { tests!(@ [$($async)?] $); };
 
     #[test]
     fn a_wrapper_passes_on_its_deadline() {
-        assert_eq!(waits!(policy = Wrapper(policy("fixed(1s), deadline = 10s")), retry_after = |_| Some(secs(120))), []);
+        fn inner() -> Policy {
+            policy("fixed(1s), deadline = 10s")
+        }
+        assert_eq!(waits!(policy = Wrapper(inner()), retry_after = |_| Some(secs(120))), []);
+        assert_eq!(waits!(policy = Some(inner()), retry_after = |_| Some(secs(120))), []);
+        assert_eq!(waits!(policy = DynBackOff::new(inner()), retry_after = |_| Some(secs(120))), []);
     }
 
     #[test]

@@ -29,6 +29,14 @@ fn springs_jitter_scales_with_the_wait_and_stays_above_initial() {
 }
 
 #[test]
+fn springs_jitter_scales_where_exact_arithmetic_would_overflow() {
+    let unit = secs(1 << 40);
+    let policy = ExponentialBackOff::new().initial(unit * 4).multiplier(2.0).max(Duration::MAX);
+    let second = policy.jitter(Jitter::Duration(unit)).into_policy().waits().nth(1);
+    assert_eq!(second, Some(unit * 6..=unit * 10));
+}
+
+#[test]
 fn fraction_full_and_equal() {
     let fixed = FixedBackOff::new(secs(4));
     assert_uniform(fixed.jitter(Jitter::Fraction(0.25)), 1, secs(3), secs(5));

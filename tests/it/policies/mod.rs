@@ -1,3 +1,4 @@
+mod data;
 mod durations;
 mod jitter;
 mod pinned;

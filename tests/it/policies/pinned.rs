@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use reattempt::Policy;
+use reattempt::{Policy, Retrier};
 
 use crate::support::waits;
 
@@ -18,6 +18,13 @@ fn draws_from_a_seed() {
     assert_eq!(draws("linear(jitter = 0.25), seed = 0"), [1859617208, 3794758552]);
     assert_eq!(draws("fibonacci(jitter = 100ms), seed = 8"), [2034619378, 2055716631]);
     assert_eq!(draws("decorrelated, seed = 7"), [4870304514, 10062725240]);
+}
+
+#[test]
+fn the_spread_of_a_hint() {
+    let policy: Policy = "fixed(jitter = full), seed = 7".parse().unwrap();
+    let wait = Retrier::new(policy).failed("", Some(Duration::from_secs(30)));
+    assert_eq!(wait, Ok(Duration::from_nanos(32521331579)));
 }
 
 #[cfg(feature = "test-util")]

@@ -8,7 +8,7 @@ use std::time::Duration;
 use futures::future::{Either, select};
 use gloo_timers::future::TimeoutFuture;
 use js_sys::Date;
-use reattempt::{BackOff, CancelToken, Policy, TimedOut, retrying};
+use reattempt::{BackOff, Budget, CancelToken, Policy, TimedOut, retrying};
 use wasm_bindgen::prelude::*;
 use wasm_bindgen_test::wasm_bindgen_test;
 
@@ -97,4 +97,11 @@ async fn time_can_be_virtual() {
     let call = || retrying!(fixed("1h"), deadline = "150m", async || None::<()>);
     futures::join!(call(), call());
     assert_eq!(time.waits().len(), 4);
+}
+
+#[wasm_bindgen_test]
+fn a_budget_must_fit_32_bits() {
+    let most = u32::MAX / 1000;
+    assert_eq!(Budget::try_new(most, 0.1).unwrap().tokens(), f64::from(most));
+    assert_eq!(Budget::try_new(most + 1, 0.1).unwrap_err().field(), Some("max_tokens"));
 }

@@ -1,0 +1,60 @@
+//! What a policy says of itself, before any run.
+
+use std::time::Duration;
+
+use reattempt::{BackOff, DynBackOff, FixedBackOff, IterBackOff, Policy};
+
+use crate::support::secs;
+
+fn policy(text: &str) -> Policy {
+    text.parse().unwrap()
+}
+
+#[test]
+fn policies_that_differ_in_any_part_are_unequal() {
+    let texts = [
+        "fixed(1s), forever",
+        "fixed(2s), forever",
+        "fixed(1s, jitter = full), forever",
+        "fixed(1s, jitter = full), forever, seed = 1",
+        "fixed(1s), max_retries = 1",
+        "fixed(1s), max_elapsed = 1s",
+        "fixed(1s), deadline = 1s",
+        "delays(1s)",
+        "delays(2s)",
+    ];
+    for left in texts {
+        for right in texts {
+            assert_eq!(policy(left) == policy(right), left == right, "{left} against {right}");
+        }
+    }
+}
+
+#[test]
+fn a_max_elapsed_is_left_out_only_where_a_run_would_never_end() {
+    let zeros = FixedBackOff::new(Duration::ZERO).into_policy().max_elapsed(secs(1));
+    assert_eq!(zeros.get_max_elapsed(), None);
+    for policy in [
+        zeros.deadline(secs(2)),
+        policy("fixed(1s), max_elapsed = 1s"),
+        policy("delays(0s), max_elapsed = 1s"),
+    ] {
+        assert_eq!(policy.get_max_elapsed(), Some(secs(1)), "{policy}");
+    }
+}
+
+#[test]
+fn the_preview_leaves_out_a_wait_that_would_reach_the_deadline() {
+    assert_eq!(policy("fixed(1s), deadline = 3s").waits().count(), 2);
+}
+
+#[test]
+fn only_a_built_in_policy_can_be_shared_as_data() {
+    assert_eq!(Some(Policy::default()).to_policy(), Some(Policy::default()));
+    assert_eq!(Some(IterBackOff::new([secs(1)])).to_policy(), None);
+}
+
+#[test]
+fn an_erased_policy_prints_its_name() {
+    assert_eq!(format!("{:?}", DynBackOff::new(Policy::default())), "DynBackOff { .. }");
+}

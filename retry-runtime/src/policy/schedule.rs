@@ -105,3 +105,14 @@ fn fibonacci(initial: Duration, index: u32, max: Duration) -> Duration {
     }
     wait
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn fibonacci_takes_no_step_past_the_maximum() {
+        let secs = Duration::from_secs;
+        assert_eq!(fibonacci(secs(1), 1000, secs(30)), secs(34));
+    }
+}

@@ -77,6 +77,13 @@ fn calls_and_threads_differ_unless_seeded() {
 }
 
 #[test]
+fn decorrelated_keeps_its_seed() {
+    let seeded = |seed| waits(DecorrelatedBackOff::seeded(seed), 4);
+    assert_eq!(seeded(1), seeded(1));
+    assert_ne!(seeded(1), seeded(2));
+}
+
+#[test]
 fn processes_differ() {
     if std::env::var_os("PRINT_JITTER").is_some() {
         return println!("waits: {:?}", unseeded());

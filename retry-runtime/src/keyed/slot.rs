@@ -10,8 +10,8 @@ use std::num::NonZeroU64;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex, MutexGuard};
 use std::task::Waker;
-use std::vec::Vec;
 
+use smallvec::SmallVec;
 use tokio_util::sync::CancellationToken;
 
 use super::effects::{Effect, Removal};
@@ -20,7 +20,8 @@ use super::policy::{KeyPolicy, Streak};
 use super::settings::{Constructed, KeyData};
 use super::status::{RunError, State, Status};
 
-pub(super) type Effects<K, E, D> = Vec<Effect<Slot<K, E, D>, DeferredDrop<K, E, D>>>;
+/// A change to one key has only a few effects, so they need no allocation.
+pub(super) type Effects<K, E, D> = SmallVec<[Effect<Slot<K, E, D>, DeferredDrop<K, E, D>>; 4]>;
 
 /// Held only to be dropped outside the lock.
 #[expect(dead_code, reason = "only dropped")]

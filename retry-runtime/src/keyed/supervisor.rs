@@ -110,7 +110,7 @@ impl<K, E, D> Supervisor<K, E, D> {
         self: &Arc<Self>,
         change: impl FnOnce(&mut Table<K, E, D>, &mut Effects<K, E, D>) -> T,
     ) -> T {
-        let mut effects = Vec::new();
+        let mut effects = Effects::new();
         let result = catch_unwind(AssertUnwindSafe(|| change(&mut self.table(), &mut effects)));
         self.apply(&mut effects);
         result.unwrap_or_else(|panic| resume_unwind(panic))
@@ -162,7 +162,7 @@ impl<K, E, D> Supervisor<K, E, D> {
         let mut slots = self.table().close();
         // Hash order would wake and free the tasks at random addresses, several times more slowly.
         slots.sort_unstable_by_key(Arc::as_ptr);
-        let mut effects = Vec::from_iter(self.settings.parent.clone().map(Effect::Cancel));
+        let mut effects = Effects::from_iter(self.settings.parent.clone().map(Effect::Cancel));
         self.apply(&mut effects);
         for slot in slots {
             slot.lock().evict(&mut effects);

@@ -24,3 +24,20 @@ fn a_returned_future() {
     let item = "fn get(&self) -> BoxFuture<'static, Option<u8>> { let link = self.link.clone(); Box::pin(async move { link.get().await }) }";
     expect_file!["snapshots/future.txt"].assert_eq(&pretty("max_attempts = self.attempts", item));
 }
+
+/// The macro takes one of these paths, by what the tokens of `on_retry` tell about it.
+#[test]
+fn each_path_of_on_retry() {
+    let paths = [
+        ("", r#"deadline = "1m", on_retry = log"#),
+        ("async", "on_retry = |_| count += 1"),
+        ("async", "on_retry = async |_| refresh().await"),
+        ("async", "on_retry = log"),
+        ("async", "on_retry = log, cancel = STOP"),
+    ];
+    let expansions = paths.map(|(asyncness, options)| {
+        let item = format!("{asyncness} fn call() -> Option<()> {{ None }}");
+        format!("// {options}\n{}", pretty(options, &item))
+    });
+    expect_file!["snapshots/on_retry.txt"].assert_eq(&expansions.join("\n"));
+}

@@ -1,11 +1,9 @@
 //! The runtime of `reattempt`. Depend on that crate, which re-exports everything here.
 //!
-//! Modules come in layers, and each uses only those before it:
-//!
-//! 1. `platform`, `duration`, `vocabulary`, `error` and the other plain types
-//! 2. `policy`
-//! 3. `language`, which reads and writes policies, and `engine`, which decides and `report`s
-//! 4. the engine's drivers: `wait` and `expansion` for generated code, `retrier` and `keyed`
+//! A `policy` gives waits, and its `language` reads and writes it. A `call` follows a policy, decides
+//! what comes after each attempt, and `report`s it; its `scope` reaches the calls inside. Three
+//! drivers run the attempts: `retrier`, `keyed`, and generated code, which `expansion`, `wait`,
+//! `timeout` and `cancel` serve.
 //!
 //! What few programs use is `#[inline]`, so that only their builds generate code for it.
 
@@ -17,10 +15,16 @@
 #[cfg(any(feature = "std", test))]
 extern crate std;
 
+#[cfg_attr(not(target_has_atomic = "ptr"), path = "budget/absent.rs")]
+mod budget;
+mod call;
+#[cfg(feature = "std")]
+mod cancel;
+mod clock;
 mod duration;
-mod engine;
 mod error;
 mod escape;
+mod events;
 mod expansion;
 #[cfg(feature = "http")]
 pub mod http;
@@ -30,20 +34,22 @@ mod language;
 mod outcome;
 mod platform;
 mod policy;
-mod reason;
 mod report;
 mod retrier;
 mod scope;
 #[cfg(feature = "test-util")]
 pub mod test_util;
+mod timeout;
 mod vocabulary;
 mod wait;
 
-pub use duration::{DurationError, parse_duration};
 #[cfg(target_has_atomic = "ptr")]
-pub use engine::Budget;
+pub use budget::Budget;
+#[cfg(feature = "std")]
+pub use cancel::CancelToken;
+pub use duration::{DurationError, parse_duration};
 pub use error::PolicyError;
-pub use expansion::{FinishEvent, RecoverEvent, RetryEvent};
+pub use events::{FinishEvent, Reason, RecoverEvent, RetryEvent};
 #[cfg(feature = "keyed")]
 pub use keyed::Keyed;
 #[cfg(feature = "serde")]
@@ -56,25 +62,28 @@ pub use policy::{
     FibonacciBackOff, FixedBackOff, IterBackOff, IterExecution, Jitter, LinearBackOff, Policy,
     PolicyExecution,
 };
-pub use reason::Reason;
 pub use retrier::Retrier;
-#[cfg(feature = "std")]
-pub use wait::CancelToken;
-pub use wait::TimedOut;
+pub use timeout::TimedOut;
 
 /// What the code that the macros write calls. Not public API.
 #[doc(hidden)]
 pub mod __private {
-    pub use crate::engine::{Case, Engine, Failure, Health, Options, Verdict};
+    pub use crate::call::{
+        AnyPolicy, AsPolicy, Call, Case, Driver, Failure, Found, Health, Site, Verdict, Written,
+    };
+    #[cfg(feature = "std")]
+    pub use crate::cancel::{Cancel, block_until};
+    pub use crate::events::{finish_event, recover_event, retry_event};
     pub use crate::expansion::*;
-    pub use crate::platform::Clock;
+    pub use crate::policy::Run;
     pub use crate::report::describe;
-    pub use crate::scope::{Scope, scoped};
+    #[cfg(feature = "test-util")]
+    pub use crate::test_util::timeline::{are_any_lost, is_lossy};
+    pub use crate::timeout::{Cutoff, FromTimedOut};
     pub use crate::wait::*;
     pub use crate::{
         __describe_error as describe_error, __describe_inferred_error as describe_inferred_error,
-        __engine_for as engine_for, __function_path as function_path, __if_lost as if_lost,
-        __pass_error as pass_error,
+        __find_policy as find_policy, __if_lost as if_lost, __pass_error as pass_error,
     };
 }
 

@@ -2,12 +2,14 @@ use core::borrow::Borrow;
 use core::fmt::{self, Display};
 use core::time::Duration;
 
-use crate::engine::{
-    Budget, DEFAULT_MAX_RETRY_AFTER, Engine, Failure, Options, Running, Timed, Verdict,
-};
+use crate::budget::Budget;
+use crate::call::{Call, DEFAULT_MAX_RETRY_AFTER, Driver, Failure, Site, Started, Verdict};
+use crate::clock::Deadline;
+use crate::events::Reason;
 use crate::policy::BackOff;
-use crate::reason::Reason;
-use crate::report::describe::{Description, Shown};
+use crate::report::{Description, Shown};
+
+const SITE: &Site = &Site::new::<()>("retrier", Driver::Retrier, None);
 
 #[cfg(feature = "std")]
 type Name = std::borrow::Cow<'static, str>;
@@ -39,7 +41,7 @@ type Name = &'static str;
 /// policy, owned or borrowed, and `B` is what holds the budget. It is `Send` if they are.
 pub struct Retrier<P: BackOff, B = &'static Budget> {
     policy: P,
-    engine: Engine<Running<P::Execution>, Timed>,
+    call: Call<Started<P::Execution>, Option<Deadline>>,
     name: Name,
     budget: Option<B>,
     max_retry_after: Duration,
@@ -49,7 +51,7 @@ impl<P: BackOff> Retrier<P> {
     /// Starts a run through `policy`. The policy's deadline runs from here.
     pub fn new(policy: P) -> Self {
         Self {
-            engine: start(&policy),
+            call: start(&policy),
             policy,
             name: Name::from("retrier"),
             budget: None,
@@ -71,8 +73,8 @@ impl<P: BackOff, B: Borrow<Budget>> Retrier<P, B> {
     #[cfg(target_has_atomic = "ptr")]
     #[must_use]
     pub fn budget<C: Borrow<Budget>>(self, budget: C) -> Retrier<P, C> {
-        let Self { policy, engine, name, max_retry_after, .. } = self;
-        Retrier { policy, engine, name, budget: Some(budget), max_retry_after }
+        let Self { policy, call, name, max_retry_after, .. } = self;
+        Retrier { policy, call, name, budget: Some(budget), max_retry_after }
     }
 
     /// A longer hint than this gives [`Reason::HintTooLong`]. It is 5 minutes by default.
@@ -84,7 +86,7 @@ impl<P: BackOff, B: Borrow<Budget>> Retrier<P, B> {
 
     /// Records a success: refunds the budget and [`reset`](Self::reset)s.
     pub fn succeeded(&mut self) {
-        self.engine.succeeded(self.budget.as_ref().map(B::borrow));
+        self.call.succeeded(self.budget.as_ref().map(B::borrow), Description::NONE);
         self.reset();
     }
 
@@ -99,39 +101,38 @@ impl<P: BackOff, B: Borrow<Budget>> Retrier<P, B> {
         error: impl Display,
         hint: Option<Duration>,
     ) -> Result<Duration, Reason> {
-        let error = Description::new(Some(Shown::Display(&error, None)));
-        #[cfg_attr(
-            not(feature = "std"),
-            expect(clippy::needless_borrow, reason = "not a `Cow` here")
-        )]
-        let failure = Failure::new(&self.name, "reattempt::Retrier", Verdict::Failed, error);
-        let mut options = Options::none();
-        options.budget = self.budget.as_ref().map(B::borrow);
-        options.retry_after(hint).max_retry_after(self.max_retry_after);
-        self.engine.failed(failure, Some(&options));
-        self.engine.next()
+        let mut failure = Failure::new(Verdict::Failed);
+        failure.retry_after(hint);
+        failure.max_retry_after(self.max_retry_after);
+        if let Some(budget) = &self.budget {
+            failure.budget(budget.borrow());
+        }
+        self.call.rename(self.name.borrow());
+        self.call.failed(&failure, Description::new(Some(Shown::Display(&error, None)), None))
     }
 
     /// Starts the policy afresh, its deadline too. The budget is not touched.
     pub fn reset(&mut self) {
-        self.engine = start(&self.policy);
+        self.call = start(&self.policy);
     }
 
     /// How many failures there have been since the last success or reset.
     pub fn failures(&self) -> u32 {
-        self.engine.attempts()
+        self.call.attempts()
     }
 }
 
-fn start<P: BackOff>(policy: &P) -> Engine<Running<P::Execution>, Timed> {
-    Engine::driven_by_hand(Running(policy.start()), |deadline| deadline)
+fn start<P: BackOff>(policy: &P) -> Call<Started<P::Execution>, Option<Deadline>> {
+    let mut call = Call::new(SITE, Started::new(policy.start())).timed();
+    call.start();
+    call
 }
 
 impl<P: BackOff, B> fmt::Debug for Retrier<P, B> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("Retrier")
             .field("name", &self.name)
-            .field("failures", &self.engine.attempts())
+            .field("failures", &self.call.attempts())
             .finish_non_exhaustive()
     }
 }

@@ -7,7 +7,7 @@ use syn::Expr;
 use syn::spanned::Spanned;
 
 use super::capture::uses_in_body;
-use super::{Expansion, at, tail};
+use super::{Expansion, at, optional, tail};
 use crate::syntax::expr::ungroup;
 use crate::target::OutputSource;
 
@@ -25,28 +25,26 @@ impl Expansion<'_> {
 
         let before = self.before_attempt();
         let mutability = options.on_retry.as_ref().map(|_| code!(mut));
-        let scopes = self.attempt_scopes();
+        let scope = self.attempt_scope();
         if !target.is_async {
-            let mut call = code_at!(target.span=> #private::attempt(|| -> #output #block));
-            for scope in scopes {
-                call = self.inside(&scope, &call);
-            }
-            return code!(#before let #mutability __outcome = #call;);
+            let entered = scope.map(|scope| code!(let __entered = #scope.enter();));
+            let call = code_at!(target.span=> #private::attempt(|| -> #output #block));
+            return code!(#before let #mutability __outcome = { #entered #call };);
         }
         let mut future = code_at!(target.span=> async #block);
-        for scope in scopes {
-            future = code!(#private::scoped(#scope, #future));
+        if let Some(scope) = scope {
+            future = code!(#scope.around(#future));
         }
         let Some(limit) = self.read(Control::Timeout, options.timeout.as_ref()) else {
             return code!(#before let #mutability __outcome = #future.await;);
         };
         let span = options.span_of(Control::Timeout);
-        let timeout = at(span, &code!(#private::Timeout::start));
+        let timeout = code_at!(span=> __call.timeout(#limit));
         let timed_out = self.timed_out(span);
         code! {
             #before
             let (#mutability __outcome, __timed_out) = {
-                let __result = #timeout(#limit, &__engine).limit(#future).await;
+                let __result = #timeout.limit(#future).await;
                 match __result {
                     ::core::result::Result::Ok(__outcome) => (__outcome, false),
                     ::core::result::Result::Err(__error) => (#timed_out, true),
@@ -67,17 +65,15 @@ impl Expansion<'_> {
         code!(#private::repeatable(#closure))
     }
 
-    /// Declares `__number`, `__progress` and `__health`, where options need them.
+    /// Declares `__number`, `__progress` and `__stopwatch`, where options need them.
     fn before_attempt(&self) -> TokenStream {
         let options = self.options;
-        let number =
-            options.attempt.as_ref().map(|_| code!(let __number = __engine.next_attempt();));
+        let number = options.attempt.as_ref().map(|_| code!(let __number = __call.next_attempt();));
         let progress = self.progress().map(|value| code!(let __progress = #value;));
-        let health = self.read(Control::ResetAfter, options.reset_after.as_ref()).map(|limit| {
-            let (span, clock) = (options.span_of(Control::ResetAfter), self.clock());
-            code_at!(span=> let __health = __engine.time_attempt(#limit, #clock);)
-        });
-        code!(#number #progress #health)
+        let stopwatch = options
+            .written(Control::ResetAfter)
+            .map(|name| code_at!(name.span()=> let __stopwatch = __call.time_attempt();));
+        code!(#number #progress #stopwatch)
     }
 
     /// The value of `progress`. A variable or a field is cloned, as the attempt has to change it.
@@ -97,13 +93,12 @@ impl Expansion<'_> {
     }
 
     /// What is in force during an attempt, for the retrying calls inside it.
-    fn attempt_scopes(&self) -> Vec<TokenStream> {
-        let lane = match self.options.reset_after {
-            Some(_) => Some(code!(__health.lane())),
-            None => self.lane(),
-        };
-        let total = self.options.total_retries.as_ref().map(|_| code!(&__total));
-        lane.into_iter().chain(total).collect()
+    fn attempt_scope(&self) -> Option<TokenStream> {
+        let stopwatch = self.options.reset_after.as_ref().map(|_| code!(&__stopwatch));
+        let shows_anything =
+            stopwatch.is_some() || self.may_have_deadline() || self.options.total_retries.is_some();
+        let stopwatch = optional(stopwatch);
+        shows_anything.then(|| code!(__call.attempt_scope(#stopwatch)))
     }
 
     /// The outcome that stands for `__error`, a `TimedOut`.

@@ -92,7 +92,7 @@ impl Expansion<'_> {
 
     /// Moves each cloned argument in a branch that is never taken. The user's body consumes it, and
     /// without this clippy would tell them to take it by reference.
-    pub(super) fn feign_moves(&self) -> TokenStream {
+    pub(super) fn silence_needless_pass_by_value(&self) -> TokenStream {
         let mut code = TokenStream::new();
         for binding @ Binding { name, origin, .. } in &self.target.bindings {
             if !self.target.is_async

@@ -12,14 +12,14 @@ impl Expansion<'_> {
         let private = &self.private;
         let finished = match &self.options.on_finish {
             Some(hook) => {
-                let event = code!(#private::finish_event(&__outcome, __engine.end()));
+                let event = code!(#private::finish_event(&__outcome, __call.end()));
                 let call = self.invoke_for(&code!(()), hook, &[event]);
                 code!({ let __outcome = #retry_loop; let () = #call; __outcome })
             }
             None => retry_loop,
         };
         let Some(recover) = &self.options.recover else { return finished };
-        let arguments = [code!(__error), code!(#private::recover_event(__engine.end()))];
+        let arguments = [code!(__error), code!(#private::recover_event(__call.end()))];
         let arguments = &arguments[..recover.parameter_count()];
         let recovered = match recover {
             Callback::Async { parameters, body, .. } => {

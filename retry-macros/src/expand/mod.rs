@@ -1,15 +1,15 @@
-//! Writes the loop. It only runs attempts, waits, and tells the runtime's engine what happened:
+//! Writes the loop. It only runs attempts, waits, and tells the runtime's `Call` what happened:
 //!
 //! ```text
-//! let mut engine = ..;                    engine.rs, schedule.rs
+//! let mut call = ..;                      start.rs, schedule.rs
 //! loop {
 //!     {
 //!         let outcome = attempt();        attempt.rs, capture.rs
 //!         let verdict = ..;               verdict.rs
-//!         if !again { break outcome }     tell.rs
+//!         delay = .. else break outcome;  tell.rs
 //!         on_retry(..)                    on_retry.rs
 //!     }
-//!     sleep(engine.delay());              wait.rs
+//!     sleep(delay);                       wait.rs
 //! }
 //! on_finish(..); recover(..)              finish.rs
 //! ```
@@ -19,11 +19,11 @@
 
 mod attempt;
 mod capture;
-mod engine;
 mod finish;
 mod invoke;
 mod on_retry;
 mod schedule;
+mod start;
 mod tell;
 mod verdict;
 mod wait;
@@ -61,15 +61,15 @@ struct Expansion<'a> {
 
 impl Expansion<'_> {
     fn retries(&self) -> TokenStream {
-        let (attempt, verdict, tell) = (self.attempt(), self.verdict(), self.tell_engine());
+        let (attempt, verdict, tell) = (self.attempt(), self.verdict(), self.tell_call());
         let round = self.then_on_retry(&code!(#attempt #verdict #tell));
         let wait = self.wait();
         let round =
             if self.keeps_outcome() { code!(#round #wait) } else { code!({ #round } #wait) };
-        let finished = self.finish(self.forbid_moves(code!(loop { #round })));
-        let (rebound, moves, engine) =
-            (self.make_mutable(), self.feign_moves(), self.start_engine());
-        code!(#rebound #moves #engine #finished)
+        let finished = self.finish(self.forbid_moves(code!(loop { let __delay; #round })));
+        let (rebound, moves, deadline) =
+            (self.make_mutable(), self.silence_needless_pass_by_value(), self.start_deadline());
+        code!(#rebound #moves #deadline #finished)
     }
 
     /// A cancelled wait returns the last outcome, so that has to live through the wait.

@@ -21,16 +21,16 @@ impl Expansion<'_> {
             return code!(#round #cutoff let __raced = #run; #after_async);
         }
         if !self.target.is_async || !hook.may_return_future() {
-            let call = self.in_lane(call);
+            let call = self.in_scope(call);
             return code!(#round let __returned = #call; #after_sync);
         }
         let rest = self.limited(&code!(__rest));
         if self.keeps_outcome() {
-            let start = self.in_lane(code_at!(hook.span()=> #private::Step::rest(#call)));
+            let start = self.in_scope(code_at!(hook.span()=> #private::Step::rest(#call)));
             return code!(#round #cutoff let __rest = #start; let __raced = #rest.await; #after_async);
         }
         // Only its type tells whether the hook is async. The runtime's `hook.rs` explains this.
-        let now = self.in_lane(code_at!(hook.span()=> #private::hook_now(|| #call)));
+        let now = self.in_scope(code_at!(hook.span()=> #private::hook_now(|| #call)));
         let later = self.invoke(hook, &self.retry_event(&code!(__outcome)));
         code_at! {hook.span()=>
             let mut __held = {
@@ -48,7 +48,7 @@ impl Expansion<'_> {
 
     fn retry_event(&self, outcome: &TokenStream) -> TokenStream {
         let private = &self.private;
-        code!(#private::retry_event(#outcome, __engine.attempts(), __engine.delay()))
+        code!(#private::retry_event(#outcome, __call.attempts(), __delay))
     }
 
     /// Declares `__cutoff`. That comes before the hook begins, which may borrow `self` uniquely.
@@ -58,19 +58,19 @@ impl Expansion<'_> {
     }
 
     fn limited(&self, hook: &TokenStream) -> TokenStream {
-        let private = &self.private;
-        match self.lane() {
-            Some(lane) => code!(__cutoff.limit(#private::scoped(#lane, #hook))),
-            None => code!(__cutoff.limit(#hook)),
+        if self.may_have_deadline() {
+            code!(__cutoff.limit(__call.scope().around(#hook)))
+        } else {
+            code!(__cutoff.limit(#hook))
         }
     }
 
-    /// Tells the engine what the hook `__returned`.
+    /// Tells the call what the hook `__returned`.
     fn after_sync_hook(&self, hook: &Callback) -> TokenStream {
         self.tell_hook_ended(&self.pass_error(hook))
     }
 
-    /// Tells the engine how the race between the hook and its cutoff ended.
+    /// Tells the call how the race between the hook and its cutoff ended.
     fn after_async_hook(&self, hook: &Callback) -> TokenStream {
         let pass_error = self.pass_error(hook);
         self.tell_hook_ended(&code! {
@@ -90,7 +90,7 @@ impl Expansion<'_> {
         let error = self.error();
         code! {
             let __ended = #ended;
-            if !__engine.hook_ended(__ended, #error) {
+            if !__call.hook_ended(__ended, __delay, #error) {
                 break __outcome;
             }
         }

@@ -13,7 +13,7 @@ use super::{Expansion, at};
 use crate::options::{OptionValue, Options, Schedule};
 
 impl Expansion<'_> {
-    /// The schedule in `options` with the `limits`, as a `&'static Policy`. The builders check the
+    /// The schedule in `options` with the `limits`, as a `Policy`. The builders check the
     /// arguments that are no literals as it is evaluated.
     pub(super) fn schedule(&self, options: &Options, limits: &TokenStream) -> TokenStream {
         let arguments = &options.schedule.arguments;
@@ -38,14 +38,7 @@ impl Expansion<'_> {
             let total = duration(total);
             chain = blaming(expr, &chain, &code_at!(expr.span()=> .require_reachable(#total)));
         }
-
-        let krate = &self.krate;
-        // `cargo check` evaluates an item, but only an inline constant can see `Self` and generics.
-        if options.schedule.expressions().any(|expr| self.may_be_generic(expr)) {
-            code!(const { &#chain #limits })
-        } else {
-            code!({ const __POLICY: &#krate::Policy = &#chain #limits; __POLICY })
-        }
+        code!(#chain #limits)
     }
 
     fn builder(&self, schedule: &Schedule) -> TokenStream {
@@ -123,10 +116,12 @@ impl Expansion<'_> {
     }
 
     /// The parameters of an enclosing `impl` cannot be seen from here, so this goes by their looks.
-    fn may_be_generic(&self, expr: &Expr) -> bool {
-        // A whole argument is a duration or a float, which no const parameter can be.
-        let is_one_name = matches!(expr, Expr::Path(name) if name.qself.is_none() && name.path.get_ident().is_some());
-        !is_one_name && self.names_a_parameter(expr.to_token_stream())
+    pub(super) fn may_be_generic(&self, schedule: &Schedule) -> bool {
+        schedule.expressions().any(|expr| {
+            // A whole argument is a duration or a float, which no const parameter can be.
+            let is_one_name = matches!(expr, Expr::Path(name) if name.qself.is_none() && name.path.get_ident().is_some());
+            !is_one_name && self.names_a_parameter(expr.to_token_stream())
+        })
     }
 
     fn names_a_parameter(&self, tokens: TokenStream) -> bool {
@@ -152,17 +147,32 @@ impl Expansion<'_> {
     }
 }
 
+/// A `&'static` to `value`, worked out at compile time. `cargo check` evaluates an item, but only an
+/// inline constant can see `Self` and generics.
+pub(super) fn constant(
+    name: &TokenStream,
+    ty: &TokenStream,
+    value: &TokenStream,
+    is_generic: bool,
+) -> TokenStream {
+    if is_generic {
+        code!(const { &#value })
+    } else {
+        code!({ const #name: &#ty = &#value; #name })
+    }
+}
+
 /// Calls `method` on `chain` so that a panic in it is reported at `culprit`.
 fn blaming(culprit: &Expr, chain: &TokenStream, method: &TokenStream) -> TokenStream {
     code_at!(culprit.span()=> { let __builder = #chain; __builder #method })
 }
 
 fn argument(given: &OptionValue) -> TokenStream {
-    constant(given.setting).unwrap_or_else(|| given.expr.to_token_stream())
+    literal(given.setting).unwrap_or_else(|| given.expr.to_token_stream())
 }
 
 /// A literal's meaning as Rust.
-pub(super) fn constant(setting: Setting) -> Option<TokenStream> {
+pub(super) fn literal(setting: Setting) -> Option<TokenStream> {
     match setting {
         Setting::Duration(value) => Some(duration(value)),
         Setting::Factor(factor) => Some(factor.to_token_stream()),

@@ -1,4 +1,4 @@
-//! Tells the engine how an attempt ended.
+//! Tells the call how an attempt ended.
 
 use proc_macro2::TokenStream;
 use retry_runtime::__language::Control;
@@ -9,69 +9,83 @@ use super::{Expansion, at, optional};
 use crate::target::OutputSource;
 
 impl Expansion<'_> {
-    /// Leaves the loop unless the engine wants another attempt. Success and giving up share one
-    /// `break`, because with two the outcome is copied on its way out.
-    pub(super) fn tell_engine(&self) -> TokenStream {
-        let private = &self.private;
-        let (succeeded, verdict) = (self.succeeded(), self.current_verdict());
-        let (name, error, budget) = (self.name(), self.error(), optional(self.budget()));
-        let (hint, streak, settings) = (self.hint(), self.new_streak(), self.settings());
+    /// Sets `__delay`, or leaves the loop. Success and giving up share one `break`, because with two
+    /// the outcome is copied on its way out.
+    pub(super) fn tell_call(&self) -> TokenStream {
+        let (private, error) = (&self.private, self.error());
+        let (new_streak, options) = (self.new_streak(), self.read_after_failure());
+        let next = if new_streak.is_none() && options.is_empty() {
+            code!(__call.ended(__verdict, #error))
+        } else {
+            let budget = optional(self.budget());
+            code! {
+                if let #private::Verdict::Succeeded = __verdict {
+                    __call.succeeded(#budget, #private::describe::Description::NONE);
+                    ::core::option::Option::None
+                } else {
+                    #new_streak
+                    let mut __failure = #private::Failure::new(__verdict);
+                    #(#options;)*
+                    __call.failed(&__failure, #error).ok()
+                }
+            }
+        };
+        let name = self.name();
         code! {
-            let __again = if #succeeded {
-                #private::if_lost!(__engine, #name, continue);
-                __engine.succeeded(#budget);
-                false
-            } else {
-                #streak
-                #hint
-                __engine.failed(
-                    #private::Failure::new(#name, #private::function_path!(), #verdict, #error),
-                    #settings,
-                )
-            };
-            if !__again {
-                break __outcome;
+            #private::if_lost!(__call, __verdict, #name, continue);
+            let __next = #next;
+            match __next {
+                ::core::option::Option::Some(__wait) => __delay = __wait,
+                ::core::option::Option::None => break __outcome,
             }
         }
     }
 
-    /// The options that the engine does not hold, if any are written.
-    fn settings(&self) -> TokenStream {
+    /// One statement for each option, so that a lock which one takes is released before the next.
+    fn read_after_failure(&self) -> Vec<TokenStream> {
         let options = self.options;
-        let limits = self.limit_setters(false);
-        let case = (!options.cases.is_empty()).then(|| code!(.case(__case)));
-        let hint = options.retry_after.as_ref().map(|_| code!(.retry_after(__hint)));
         let max_hint = self.read(Control::MaxRetryAfter, options.max_retry_after.as_ref());
-        let max_hint = max_hint.map(|max| code!(.max_retry_after(#max)));
-        let budget = self.budget().map(|budget| code!(.budget(#budget)));
-        let total = options.total_retries.as_ref().map(|_| code!(.total_retries(&__total)));
-        let cancel = self.cancel(&code!(is_cancelled)).map(|asked| code!(.cancel(#asked)));
-        let (private, setters) =
-            (&self.private, code!(#limits #case #hint #max_hint #budget #total #cancel));
-        optional((!setters.is_empty()).then(|| code!(#private::Options::none() #setters)))
+        let setters = [
+            (!options.cases.is_empty()).then(|| code!(case(__case))),
+            self.hint().map(|hint| code!(retry_after(#hint))),
+            max_hint.map(|max| code!(max_retry_after(#max))),
+            self.budget().map(|budget| code!(budget(#budget))),
+            self.cancel(&code!(is_cancelled)).map(|asked| code!(cancel(#asked))),
+        ];
+        let setters = self.limits(false).chain(setters.into_iter().flatten());
+        let is_named_late = options.name.is_some() && self.literal_name().is_none();
+        let rename = is_named_late.then(|| self.name()).map(|name| code!(__call.rename(#name)));
+        rename.into_iter().chain(setters.map(|setter| code!(__failure.#setter))).collect()
     }
 
-    /// Declares `__hint`.
     fn hint(&self) -> Option<TokenStream> {
         let result = code!(::core::option::Option<::core::time::Duration>);
         let hint =
             self.invoke_for(&result, self.options.retry_after.as_ref()?, &[code!(&__outcome)]);
-        let verdict = self.current_verdict();
-        Some(
-            code!(let __hint = if #verdict.is_retryable() { #hint } else { ::core::option::Option::None };),
-        )
+        Some(code!(if __verdict.is_retryable() { #hint } else { ::core::option::Option::None }))
     }
 
-    /// Reads the policy again if the attempt was healthy, by `reset_after` or `progress`.
+    /// Reads the policies again if the attempt was healthy, by `reset_after` or `progress`.
     fn new_streak(&self) -> Option<TokenStream> {
-        let has_lasted = self.options.reset_after.as_ref().map(|_| code!(__health.has_lasted()));
-        let has_progressed = self.options.progress.as_ref().zip(self.progress()).map(|(written, value)| {
+        let Self { options, private, .. } = self;
+        let reset_after = self.read(Control::ResetAfter, options.reset_after.as_ref());
+        let has_progressed = options.progress.as_ref().zip(self.progress()).map(|(written, value)| {
             code_at!(written.span()=> ::core::cmp::PartialEq::ne(&__progress, &#value))
         });
-        let was_healthy =
-            has_lasted.into_iter().chain(has_progressed).reduce(|a, b| code!(#a || #b))?;
-        let fresh = self.new_engine();
-        Some(code!(if #was_healthy { __engine.begin_streak(#fresh); }))
+        let lasted = match (&reset_after, &has_progressed) {
+            (None, None) => return None,
+            (None, Some(_)) => code!(::core::time::Duration::ZERO),
+            (Some(_), _) => code!(__stopwatch.elapsed()),
+        };
+        let (reset_after, has_progressed) =
+            (optional(reset_after), has_progressed.unwrap_or(code!(false)));
+        let (plan, cases) = (self.plan(), self.cases());
+        Some(code! {
+            let __health = #private::Health { lasted: #lasted, reset_after: #reset_after, has_progressed: #has_progressed };
+            if __health.starts_streak(__verdict) {
+                __call.begin_streak(#plan, #cases);
+            }
+        })
     }
 
     /// The name in logs and metrics.

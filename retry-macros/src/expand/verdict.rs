@@ -8,13 +8,16 @@ use crate::options::Callback;
 use crate::target::OutputSource;
 
 impl Expansion<'_> {
-    /// Declares `__verdict` if there are conditions, and `__case` if there are cases.
+    /// Declares `__verdict`, and `__case` if there are cases.
     pub(super) fn verdict(&self) -> TokenStream {
-        if !self.has_conditions() {
-            return TokenStream::new();
-        }
         let Self { options, private, .. } = self;
-        let (value, case, failed) = (self.value(), self.case(), self.error_verdict());
+        let has_conditions = self.first_error_condition().is_some() || options.until.is_some();
+        if !has_conditions && options.timeout.is_none() {
+            let verdict = self.ask_outcome(&code!(verdict));
+            return code!(let __verdict = #verdict;);
+        }
+        let (value, case, failed) =
+            (self.ask_outcome(&code!(value)), self.case(), self.error_verdict());
         let accepted = options.until.as_ref().map(|until| {
             let holds = self.test(until, code!(__value));
             code!(if !#holds { #private::Verdict::Rejected } else)
@@ -38,35 +41,15 @@ impl Expansion<'_> {
         }
     }
 
-    /// The condition of an `if`.
-    pub(super) fn succeeded(&self) -> TokenStream {
-        let (private, value) = (&self.private, self.value());
-        if self.has_conditions() {
-            code!(let #private::Verdict::Succeeded = __verdict)
-        } else {
-            code!(let ::core::option::Option::Some(_) = #value)
-        }
-    }
-
-    /// The verdict on an attempt that did not succeed.
-    pub(super) fn current_verdict(&self) -> TokenStream {
-        let private = &self.private;
-        if self.has_conditions() { code!(__verdict) } else { code!(#private::Verdict::Failed) }
-    }
-
-    fn value(&self) -> TokenStream {
+    /// Calls a `function` that needs an `Outcome`. If the output is none, the error is reported on it.
+    fn ask_outcome(&self, function: &TokenStream) -> TokenStream {
         let (private, output) = (&self.private, &self.target.output.written);
         match self.target.output.source {
-            OutputSource::Inference => at(self.target.span, &code!(#private::value(&__outcome))),
-            _ => code!(#private::value::<#output, _>(&__outcome)),
+            OutputSource::Inference => {
+                at(self.target.span, &code!(#private::#function(&__outcome)))
+            }
+            _ => code!(#private::#function::<#output, _>(&__outcome)),
         }
-    }
-
-    /// Whether `__verdict` is declared. If not, every failure is retryable.
-    fn has_conditions(&self) -> bool {
-        self.first_error_condition().is_some()
-            || self.options.until.is_some()
-            || self.options.timeout.is_some()
     }
 
     fn first_error_condition(&self) -> Option<Control> {

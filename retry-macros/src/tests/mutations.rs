@@ -92,7 +92,7 @@ fn assert_expands(
 
 #[test]
 fn mutated_functions_always_expand_to_something() {
-    assert_expands(&ITEMS, "__engine", crate::stages::attribute);
+    assert_expands(&ITEMS, "__call", crate::stages::attribute);
 }
 
 #[test]
@@ -102,7 +102,7 @@ fn mutated_blocks_always_expand_to_something() {
 
 #[test]
 fn mutated_expressions_always_expand_to_something() {
-    assert_expands(&CLOSURES, "__engine", |options, closure| {
+    assert_expands(&CLOSURES, "__call", |options, closure| {
         crate::stages::expression(quote::quote!(#options, #closure))
     });
 }

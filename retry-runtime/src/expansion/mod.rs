@@ -1,27 +1,15 @@
 //! Small functions that steer type inference and borrowing in the code that the macros write.
 
-#[cfg(target_has_atomic = "ptr")]
-mod budget;
-mod events;
 mod hook;
-mod jitter;
-mod lost;
-mod policy;
-mod returned;
 
 use core::marker::PhantomData;
+use core::time::Duration;
 
-#[cfg(target_has_atomic = "ptr")]
-pub use budget::{budget, static_budget};
-pub use events::{FinishEvent, RecoverEvent, RetryEvent, finish_event, recover_event, retry_event};
-pub use hook::hook_now;
-pub use jitter::JitterValue;
-#[cfg(feature = "test-util")]
-pub use lost::{are_any_lost, is_lossy};
-pub use policy::{AsPolicy, Found, StartPolicy};
-pub use returned::{MayFail, Returned};
-
+use crate::budget::Budget;
+use crate::call::Verdict;
 use crate::outcome::{Fallible, Outcome};
+use crate::policy::Jitter;
+pub use hook::{MayFail, Returned, Step, hook_now};
 
 /// Calls an attempt. As `FnOnce`, the closure may return a borrow of what it captures.
 #[inline(always)]
@@ -59,6 +47,12 @@ pub fn value<O: Outcome<Value = T>, T>(outcome: &O) -> Option<&T> {
     outcome.value()
 }
 
+/// The verdict where no condition is written.
+#[inline]
+pub fn verdict<O: Outcome<Value = T>, T>(outcome: &O) -> Verdict {
+    if outcome.value().is_some() { Verdict::Succeeded } else { Verdict::Failed }
+}
+
 /// [`Fallible::error`].
 pub fn error<O: Fallible<Error = E>, E>(outcome: &O) -> Option<&E> {
     outcome.error()
@@ -94,4 +88,69 @@ impl<R> Returns<R> {
     pub fn future<F: Future<Output = R>>(&self) -> Option<F> {
         None
     }
+}
+
+/// Finds the budget behind any reference or smart pointer.
+#[inline]
+pub const fn budget(budget: &Budget) -> &Budget {
+    budget
+}
+
+/// Like `budget`, but refuses a `const`, which would be a new budget at each use. rustc shows the
+/// comment below in its error.
+#[inline]
+pub const fn static_budget<'a>(budget: &'a Budget) -> &'a Budget
+where
+    'a: 'static, // Declare the budget `static`: each use of a `const` is a new, full copy.
+{
+    budget
+}
+
+/// Turns the value of `jitter = CONST` into a [`Jitter`] by its type, as a `const` trait would.
+/// The method's name is what a user reads when the type is wrong.
+#[derive(Debug)]
+pub struct JitterValue<T>(pub T);
+
+impl JitterValue<Jitter> {
+    /// The value itself.
+    pub const fn duration_or_fraction_or_jitter(self) -> Jitter {
+        self.0
+    }
+}
+
+impl JitterValue<Duration> {
+    /// Spring's jitter.
+    pub const fn duration_or_fraction_or_jitter(self) -> Jitter {
+        Jitter::Duration(self.0)
+    }
+}
+
+impl JitterValue<f64> {
+    /// A share of the wait.
+    pub const fn duration_or_fraction_or_jitter(self) -> Jitter {
+        Jitter::Fraction(self.0)
+    }
+}
+
+/// Runs `$run_again` if a test wants this success lost. `$name` is evaluated only if it wants any.
+#[cfg(feature = "test-util")]
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __if_lost {
+    ($call:ident, $verdict:ident, $name:expr, $run_again:expr) => {
+        if $verdict == $crate::__private::Verdict::Succeeded
+            && $crate::__private::are_any_lost()
+            && $crate::__private::is_lossy($name)
+            && $call.lose_success()
+        {
+            $run_again
+        }
+    };
+}
+
+#[cfg(not(feature = "test-util"))]
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __if_lost {
+    ($($ignored:tt)*) => {};
 }

@@ -1,4 +1,3 @@
-use std::any::type_name;
 use std::boxed::Box;
 use std::fmt::{self, Debug};
 use std::string::String;
@@ -15,10 +14,16 @@ use super::policy::KeyPolicy;
 use super::settings::Settings;
 use super::status::Exit;
 use super::supervisor::{StartDriver, Supervisor};
+use crate::call::{self, Site};
 use crate::platform::{HasTokioTimers, Platform};
 use crate::policy::{BackOff, FixedBackOff};
 
 const DEFAULT_GRACE_PERIOD: Duration = Duration::from_secs(10);
+
+/// Reports show the path of the routine.
+fn site<Routine>() -> &'static Site {
+    const { &Site::new::<Routine>("keyed", call::Driver::Supervisor, None) }
+}
 
 impl<K: Key, E: Debug + Send + Sync + 'static> Keyed<K, E> {
     /// Begins a supervisor that runs `routine` for each key. The routine should return soon after
@@ -37,7 +42,7 @@ impl<K: Key, E: Debug + Send + Sync + 'static> Keyed<K, E> {
         Run: Future<Output = Result<(), E>> + Send + 'static,
     {
         let mut builder = Self::builder_with_data(|_| (), move |key, (), stop| routine(key, stop));
-        builder.settings.function = type_name::<F>();
+        builder.settings.site = site::<F>();
         builder
     }
 }
@@ -82,7 +87,7 @@ impl<K: Key, E: Debug + Send + Sync + 'static, D: Clone + Send + Sync + 'static>
             reset_after: None,
             parent: None,
             name: "keyed".into(),
-            function: type_name::<F>(),
+            site: site::<F>(),
         };
         let start_driver: StartDriver<K, E, D> =
             Box::new(move |supervisor, slot| Driver::spawn(supervisor, slot, Arc::clone(&routine)));

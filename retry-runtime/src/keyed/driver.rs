@@ -14,7 +14,7 @@ use tokio_util::sync::CancellationToken;
 
 use super::key::Key;
 use super::panics::catch_panic;
-use super::run::{Next, Run, next_attempt};
+use super::run::{Next, Run};
 use super::settings::KeyData;
 use super::slot::Slot;
 use super::status::{RunError, State};
@@ -59,7 +59,7 @@ impl<K, E, D> Driver<K, E, D> {
         let record = &mut *locked.record;
         record.waker.get_or_insert_with(|| waker.clone());
         record.state = State::Running;
-        record.attempts = next_attempt(record.streak.as_ref());
+        record.attempts = record.next_attempt();
         Some((run, record.stop.insert(CancellationToken::new()).clone()))
     }
 

@@ -2,21 +2,22 @@
 
 use std::boxed::Box;
 use std::sync::Arc;
-use std::time::Duration;
 
 use super::panics::Contained;
-use crate::engine::{Engine, Source, Waits};
-use crate::policy::limits::Deadline;
-use crate::policy::{BackOff, BackOffExecution, Policy};
+use crate::call::{Call, Plan, Site, Started};
+use crate::clock::Deadline;
+use crate::policy::{BackOff, BackOffExecution, Policy, Run, forward_execution};
 
-/// The failures of one key since it was last healthy. Few have a deadline, so that is boxed.
-pub(super) type Streak = Engine<KeyWaits, Option<Box<Deadline>>>;
+/// A key from a failure until it finishes or gives up. Few have a deadline, so that is boxed.
+pub(super) type KeyCall = Call<NoPlan, Option<Box<Deadline>>>;
+
+type AnyExecution = Box<dyn BackOffExecution + Send>;
 
 #[derive(Clone)]
 pub(super) enum KeyPolicy {
     /// Every streak shares the one copy.
     BuiltIn(Arc<Policy>),
-    Custom(Arc<dyn Fn() -> KeyWaits + Send + Sync>),
+    Custom(Arc<dyn Fn() -> AnyExecution + Send + Sync>),
 }
 
 impl KeyPolicy {
@@ -24,48 +25,42 @@ impl KeyPolicy {
         let policy = Contained::new(policy);
         match policy.to_policy() {
             Some(built_in) => Self::BuiltIn(Arc::new(built_in)),
-            None => Self::Custom(Arc::new(move || {
-                KeyWaits::Custom(Box::new(Contained::new(policy.start())))
-            })),
+            None => Self::Custom(Arc::new(move || Box::new(policy.start()))),
         }
     }
 
-    pub(super) fn start(&self) -> Streak {
-        let waits = match self {
-            Self::BuiltIn(policy) => KeyWaits::BuiltIn(Arc::clone(policy)),
-            Self::Custom(start) => start(),
-        };
-        Engine::driven_by_hand(waits, |deadline| deadline.map(Box::new))
+    /// A policy of the user's cannot be compared, and may read a config each time that it starts.
+    pub(super) fn is_known_to_equal(&self, other: &Self) -> bool {
+        matches!((self, other), (Self::BuiltIn(one), Self::BuiltIn(other)) if one == other)
+    }
+
+    pub(super) fn start(self) -> Started<KeyExecution> {
+        Started::new(match self {
+            Self::BuiltIn(policy) => KeyExecution::BuiltIn(Run::new(policy)),
+            Self::Custom(start) => KeyExecution::Custom(Contained::new(start())),
+        })
     }
 }
 
-pub(super) enum KeyWaits {
-    BuiltIn(Arc<Policy>),
-    Custom(Box<dyn Waits + Send>),
+pub(super) enum KeyExecution {
+    BuiltIn(Run<Arc<Policy>>),
+    Custom(Contained<AnyExecution>),
 }
 
-impl Waits for KeyWaits {
-    fn source(&mut self) -> Source<'_> {
-        match self {
-            Self::BuiltIn(policy) => Source::Data(policy),
-            Self::Custom(execution) => execution.source(),
-        }
-    }
-
-    fn take_deadline(&mut self) -> Option<Duration> {
-        match self {
-            Self::BuiltIn(policy) => policy.deadline,
-            Self::Custom(execution) => execution.take_deadline(),
-        }
-    }
+impl BackOffExecution for KeyExecution {
+    forward_execution!(|self| Some::<&mut dyn BackOffExecution>(match self {
+        Self::BuiltIn(run) => run,
+        Self::Custom(execution) => execution.get_mut(),
+    }));
 }
 
-impl<E: BackOffExecution> Waits for Contained<E> {
-    fn source(&mut self) -> Source<'_> {
-        Source::of(self.get_mut())
-    }
+/// A key's call is made at a failure and begins a streak at once, so it has no policy to hold.
+pub(super) struct NoPlan;
 
-    fn take_deadline(&mut self) -> Option<Duration> {
-        self.get_mut().take_deadline()
+impl Plan for NoPlan {
+    type Execution = Option<KeyExecution>;
+
+    fn start(&mut self, _: &'static Site) -> Self::Execution {
+        None
     }
 }

@@ -9,15 +9,14 @@ use tokio::time::Instant;
 use tokio_util::sync::CancellationToken;
 
 use super::panics::{Contained, catch_panic};
-use super::policy::Streak;
+use super::policy::{KeyCall, NoPlan};
 use super::settings::{KeyData, Settings};
 use super::slot::{LastError, Slot};
 use super::status::{Exit, RunError, State};
-use crate::engine::{Failure, Options, Verdict};
+use crate::call::{Call, Failure, Health, Verdict};
+use crate::events::Reason;
 use crate::platform::LONGEST_TIMER;
-use crate::reason::Reason;
-use crate::report::Details;
-use crate::report::describe::{Description, Shown};
+use crate::report::{Description, Shown};
 
 pub(super) struct Run<K, D> {
     pub(super) key_data: Arc<KeyData<K, D>>,
@@ -34,9 +33,11 @@ pub(super) enum Next {
     Never,
 }
 
-/// The number of the run that comes next in `streak`.
-pub(super) fn next_attempt(streak: Option<&Streak>) -> u32 {
-    streak.map_or(1, Streak::next_attempt)
+/// What a key remembers of its failures. The driver takes it out of the slot while it decides, as
+/// that runs the user's code.
+struct Failures {
+    call: Option<KeyCall>,
+    is_streak_over: bool,
 }
 
 impl<K: Debug, D> Run<K, D> {
@@ -48,13 +49,12 @@ impl<K: Debug, D> Run<K, D> {
         slot: &Arc<Slot<K, E, D>>,
     ) -> Next {
         let mut error = result.err().map(Contained::new);
-        let mut streak = self.take_streak(settings, slot);
-        let attempt = next_attempt(streak.as_ref());
+        let (mut failures, attempt) = self.take_failures(settings, slot);
         let (state, next) = if slot.is_interrupted() {
             (None, Next::Now)
         } else {
             let decided =
-                catch_panic(|| self.decide(error.as_deref(), &mut streak, settings, slot));
+                catch_panic(|| self.decide(error.as_deref(), &mut failures, settings, slot));
             let (state, next) = follow(decided.unwrap_or_else(|message| {
                 // With a broken policy there is no telling when to retry.
                 error = Some(Contained::new(RunError::Panicked(message)));
@@ -62,10 +62,10 @@ impl<K: Debug, D> Run<K, D> {
             }));
             (Some(state), next)
         };
-        streak.take_if(|_| matches!(next, Next::Never));
+        failures.call.take_if(|_| matches!(next, Next::Never));
 
         let exit = Exit { key: &*self.key_data.key, attempt, error: error.as_deref(), next: state };
-        let (stop, _replaced_error) = self.record(&exit, &mut streak, slot);
+        let (stop, _replaced_error) = self.record(&exit, &mut failures, slot);
         // Whatever the routine spawned under its token ends with it.
         stop.inspect(CancellationToken::cancel);
         for listener in &settings.listeners {
@@ -75,67 +75,67 @@ impl<K: Debug, D> Run<K, D> {
         if slot.is_interrupted() { Next::Now } else { next }
     }
 
-    /// The streak that this run continues, if any.
-    fn take_streak<E>(
+    /// Also returns the number of this run within its streak.
+    fn take_failures<E>(
         &self,
         settings: &Settings<K, E, D>,
         slot: &Arc<Slot<K, E, D>>,
-    ) -> Option<Streak> {
-        let (streak, is_reloaded) = {
-            let record = &mut *slot.lock().record;
-            (record.streak.take(), mem::take(&mut record.is_reloaded))
-        };
-        let healthy = self.started.zip(settings.reset_after);
-        let was_healthy = healthy.is_some_and(|(started, enough)| started.elapsed() >= enough);
-        streak.filter(|_| !is_reloaded && !was_healthy)
+    ) -> (Failures, u32) {
+        let lasted = self.started.map_or(Duration::ZERO, |started| started.elapsed());
+        let health = Health { lasted, reset_after: settings.reset_after, has_progressed: false };
+        let record = &mut *slot.lock().record;
+        record.is_streak_over |= health.starts_streak(Verdict::Failed);
+        let attempt = record.next_attempt();
+        let is_streak_over = mem::take(&mut record.is_streak_over);
+        (Failures { call: record.call.take(), is_streak_over }, attempt)
     }
 
-    /// Tells the engine how the run ended. Returns the wait before the next, or why there is none.
+    /// Tells the call how the run ended. Returns the wait before the next, or why there is none.
     fn decide<E: Debug>(
         &self,
         error: Option<&RunError<E>>,
-        streak: &mut Option<Streak>,
+        failures: &mut Failures,
         settings: &Settings<K, E, D>,
         slot: &Arc<Slot<K, E, D>>,
     ) -> Result<Duration, Reason> {
-        let describe = |value| Description::new(Some(Shown::Debug(value)));
-        let key = describe(&*self.key_data.key);
+        let returned = error.and_then(RunError::returned);
+        let shown = returned.map(|error| Shown::Debug(error)).or(error.map(|e| Shown::Debug(e)));
+        let about = Description::new(shown, Some(Shown::Debug(&*self.key_data.key)));
         let verdict = verdict(error, settings);
         if verdict == Verdict::Succeeded {
-            if let Some(streak) = streak {
-                streak.succeeded_with(None, Details { key, ..Details::NONE });
+            if let Some(call) = &mut failures.call {
+                call.succeeded(None, about);
             }
             return Err(Reason::Succeeded);
         }
-        let returned = error.and_then(RunError::returned);
-        let shown = returned.map(|error| describe(error)).or(error.map(|error| describe(error)));
-        let shown = shown.unwrap_or(Description::NONE);
-        let mut failure = Failure::new(&settings.name, settings.function, verdict, shown);
-        failure.details.key = key;
-        let mut options = Options::none();
-        options.hint_moves_deadline = true;
-        let hint =
-            settings.retry_after.as_ref().zip(returned).and_then(|(hint, error)| hint(error));
-        let streak = streak.get_or_insert_with(|| {
+        let mut failure = Failure::new(verdict);
+        failure.max_retry_after(Duration::MAX);
+        if let Some((hint, error)) = settings.retry_after.as_ref().zip(returned) {
+            failure.retry_after(hint(error));
+        }
+        let begins_streak = mem::take(&mut failures.is_streak_over) || failures.call.is_none();
+        let call = failures.call.get_or_insert_with(|| Call::new(settings.site, NoPlan).timed_by());
+        if begins_streak {
             let policy = slot.lock().record.policy.clone();
-            policy.start()
-        });
-        streak.failed(failure, Some(options.retry_after(hint).max_retry_after(Duration::MAX)));
-        streak.next()
+            call.begin_streak(policy.start(), ());
+            call.rename(&settings.name);
+        }
+        call.failed(&failure, about)
     }
 
     /// Returns what has to be cancelled and dropped outside the lock.
     fn record<E>(
         &self,
         exit: &Exit<'_, K, E>,
-        streak: &mut Option<Streak>,
+        failures: &mut Failures,
         slot: &Arc<Slot<K, E, D>>,
     ) -> (Option<CancellationToken>, LastError<E>) {
         let record = &mut *slot.lock().record;
         let mut replaced = None;
         // If the key was reset during the run, it keeps its fresh state.
         if Arc::ptr_eq(&record.key_data, &self.key_data) {
-            record.streak = streak.take();
+            record.call = failures.call.take();
+            record.is_streak_over |= failures.is_streak_over;
             if let Some(state) = exit.next {
                 record.attempts = exit.attempt;
                 let error = exit.error.cloned().map(Contained::new);

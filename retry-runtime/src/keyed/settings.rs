@@ -11,6 +11,7 @@ use tokio_util::sync::CancellationToken;
 use super::panics::Contained;
 use super::policy::KeyPolicy;
 use super::status::Exit;
+use crate::call::Site;
 
 type Of<T, R> = Box<dyn Fn(&T) -> R + Send + Sync>;
 type Listener<K, E> = Box<dyn Fn(&Exit<'_, K, E>) + Send + Sync>;
@@ -29,8 +30,7 @@ pub(super) struct Settings<K, E, D> {
     /// A child of the user's token, so that we may cancel it too.
     pub(super) parent: Option<CancellationToken>,
     pub(super) name: String,
-    /// The routine's path, for reports.
-    pub(super) function: &'static str,
+    pub(super) site: &'static Site,
 }
 
 /// A key with the data that the user's constructor made for it. A reset makes a new one.

@@ -16,7 +16,7 @@ use tokio_util::sync::CancellationToken;
 
 use super::effects::{Effect, Removal};
 use super::panics::{Contained, lock};
-use super::policy::{KeyPolicy, Streak};
+use super::policy::{KeyCall, KeyPolicy};
 use super::settings::{Constructed, KeyData};
 use super::status::{RunError, State, Status};
 
@@ -32,7 +32,7 @@ pub(super) enum DeferredDrop<K, E, D> {
 }
 
 /// What a key leaves behind when it starts afresh.
-type Past<K, E, D> = (Arc<KeyData<K, D>>, Option<Streak>, LastError<E>);
+type Past<K, E, D> = (Arc<KeyData<K, D>>, Option<KeyCall>, LastError<E>);
 
 pub(super) type LastError<E> = Option<Contained<RunError<E>>>;
 
@@ -46,21 +46,28 @@ pub(super) struct Slot<K, E, D> {
 pub(super) struct Record<K, E, D> {
     pub(super) key_data: Arc<KeyData<K, D>>,
     pub(super) policy: KeyPolicy,
-    /// `policy` is newer than `streak`.
-    pub(super) is_reloaded: bool,
     /// `None` once the key is removed.
     pub(super) lease: Option<Lease>,
     /// `Running` also stands for a run that is due.
     pub(super) state: State,
     pub(super) attempts: u32,
     pub(super) last_error: LastError<E>,
-    /// The driver takes it out while it decides, as that runs the user's code.
-    pub(super) streak: Option<Streak>,
+    pub(super) call: Option<KeyCall>,
+    /// A healthy run or a new policy has come since the last failure.
+    pub(super) is_streak_over: bool,
     pub(super) has_driver: bool,
     /// Taken by an interrupt, and set again by the next run.
     pub(super) waker: Option<Waker>,
     /// The token of the current run.
     pub(super) stop: Option<CancellationToken>,
+}
+
+impl<K, E, D> Record<K, E, D> {
+    /// The number of the run that comes next in the key's streak.
+    pub(super) fn next_attempt(&self) -> u32 {
+        let streak = self.call.as_ref().filter(|_| !self.is_streak_over);
+        streak.map_or(1, |call| call.retries().saturating_add(1))
+    }
 }
 
 /// A key's stay in the supervisor, from its insertion to its removal.
@@ -77,12 +84,12 @@ impl<K, E, D> Slot<K, E, D> {
         let record = Record {
             key_data,
             policy,
-            is_reloaded: false,
+            is_streak_over: false,
             lease: None,
             state: State::Running,
             attempts: 0,
             last_error: None,
-            streak: None,
+            call: None,
             has_driver: false,
             waker: None,
             stop: None,
@@ -164,13 +171,13 @@ impl<K, E, D> Locked<'_, K, E, D> {
         let record = &mut *self.record;
         record.attempts = 0;
         let old = mem::replace(&mut record.key_data, new.key_data);
-        let past = Box::new((old, record.streak.take(), record.last_error.take()));
+        let past = Box::new((old, record.call.take(), record.last_error.take()));
         effects.push(Effect::Drop(DeferredDrop::Past(past)));
     }
 
-    /// Makes the next failure start a new streak, with `policy`.
+    /// Makes the next failure start a new streak with `policy`, unless that has not changed.
     pub(super) fn replace_policy(&mut self, policy: KeyPolicy, effects: &mut Effects<K, E, D>) {
-        self.record.is_reloaded = true;
+        self.record.is_streak_over |= !policy.is_known_to_equal(&self.record.policy);
         let old = mem::replace(&mut self.record.policy, policy);
         effects.push(Effect::Drop(DeferredDrop::Policy(old)));
     }

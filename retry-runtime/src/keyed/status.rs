@@ -7,7 +7,7 @@ use std::vec::Vec;
 
 use tokio::time::Instant;
 
-use crate::reason::Reason;
+use crate::events::Reason;
 
 /// What a key is doing.
 ///

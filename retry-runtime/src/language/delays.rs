@@ -2,7 +2,7 @@
 
 use super::value::Value;
 use crate::error::PolicyError;
-use crate::policy::delay_list::DelayList;
+use crate::policy::schedule::DelayList;
 
 #[derive(Default)]
 pub(super) struct Collector {
@@ -21,7 +21,7 @@ impl Collector {
 
     #[inline]
     pub(super) fn finish(self) -> DelayList {
-        DelayList::owned(self.delays)
+        DelayList::Owned(self.delays.into())
     }
 }
 
@@ -34,6 +34,6 @@ impl Collector {
 
     #[inline]
     pub(super) fn finish(self) -> DelayList {
-        DelayList::constant(&[])
+        DelayList::Constant(&[])
     }
 }

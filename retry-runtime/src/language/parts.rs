@@ -4,9 +4,8 @@ use core::fmt;
 use core::time::Duration;
 
 use crate::duration::DurationText;
-use crate::policy::limits::Limits;
 use crate::policy::schedule::Schedule;
-use crate::policy::{Jitter, Policy};
+use crate::policy::{Jitter, Limits, Policy};
 use crate::vocabulary::{Field, Kind};
 
 /// The value of one field.
@@ -45,7 +44,7 @@ pub(super) fn arguments(policy: &Policy) -> impl Iterator<Item = (Field, Part<'_
             (Field::Jitter, _) => jitter(policy.jitter)?,
             (_, Schedule::Exponential { multiplier, .. }) => Part::Number(*multiplier),
             (_, Schedule::Linear { step, .. }) => duration(*step),
-            (_, Schedule::Delays(_)) => Part::List(policy.delays()),
+            (_, Schedule::Delays(delays)) => Part::List(delays),
             _ => return None,
         };
         Some((field, part))

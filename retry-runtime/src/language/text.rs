@@ -16,7 +16,7 @@ use super::scanner::{Scanner, Token};
 use super::{Draft, Setting, Value};
 use crate::Policy;
 use crate::error::PolicyError;
-use crate::policy::delay_list::DelayList;
+use crate::policy::schedule::DelayList;
 use crate::vocabulary::{Dialect, Field, Kind, Word};
 
 /// Reads the attribute's language, with quotes optional. The text may be up to 64 KiB long and

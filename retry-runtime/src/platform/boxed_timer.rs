@@ -27,13 +27,6 @@ impl Future for Timer {
     }
 }
 
-/// Marks the drop as rare, so that the code which frees the timer is not copied into every future.
-impl Drop for Timer {
-    #[cold]
-    #[inline(never)]
-    fn drop(&mut self) {}
-}
-
 impl fmt::Debug for Timer {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("Timer").finish_non_exhaustive()

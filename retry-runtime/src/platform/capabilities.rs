@@ -12,7 +12,7 @@ pub(crate) const LONGEST_TIMER: Duration = Duration::from_secs(30 * 365 * 24 * 6
 
 /// Whose time counts. They differ when tokio's clock is paused, which a sleeping thread never moves.
 #[derive(Clone, Copy, Debug)]
-pub enum Clock {
+pub(crate) enum Clock {
     /// The system's monotonic clock.
     Thread,
     /// tokio's clock inside a tokio runtime, and the system's elsewhere.

@@ -16,25 +16,20 @@ mod capabilities;
 pub(crate) mod host;
 #[cfg(any(all(feature = "std", target_family = "wasm", not(target_os = "unknown")), test))]
 mod nap;
-mod stopwatch;
 #[cfg(all(
     feature = "tokio",
     not(all(feature = "web", target_family = "wasm", target_os = "unknown"))
 ))]
 mod tokio_timer;
-#[cfg(feature = "test-util")]
-pub(crate) mod virtual_time;
 mod yield_once;
 
-pub use capabilities::Clock;
 pub(crate) use capabilities::*;
-pub(crate) use stopwatch::{Lane, Stopwatch};
 pub(crate) use yield_once::YieldOnce;
 
 /// A seed that differs between calls, threads and processes, unless time is virtual.
 pub(crate) fn fresh_seed() -> u64 {
     #[cfg(feature = "test-util")]
-    if let Some(timeline) = virtual_time::Timeline::current() {
+    if let Some(timeline) = crate::test_util::Timeline::current() {
         return timeline.next_seed();
     }
     host::random()

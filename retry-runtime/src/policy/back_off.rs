@@ -1,3 +1,4 @@
+use core::ops::RangeInclusive;
 use core::time::Duration;
 #[cfg(feature = "std")]
 use std::{boxed::Box, rc::Rc, sync::Arc, sync::LazyLock};
@@ -38,7 +39,7 @@ pub trait BackOff {
     /// `#[retry]` calls this before the first attempt, so keep it cheap.
     fn start(&self) -> Self::Execution;
 
-    /// The same policy as data, if it is a built-in one, so that many runs can share one copy.
+    /// The same policy as data, if it is a built-in one. That can be copied, shared and compared.
     #[doc(hidden)]
     fn to_policy(&self) -> Option<Policy> {
         None
@@ -87,34 +88,26 @@ pub trait BackOffExecution {
         None
     }
 
-    /// The built-in policy that this runs unchanged, so that the engine can step through it itself.
+    /// The caller waits for `taken` in place of the last wait, so `max_elapsed` is to count that.
     #[doc(hidden)]
-    fn unstarted_policy(&self) -> Option<&Policy> {
+    fn replace_wait(&mut self, _proposed: Duration, _taken: Duration) {}
+
+    /// A random wait in `range`, if the policy is random, to spread a server's hint.
+    #[doc(hidden)]
+    fn draw(&mut self, _range: RangeInclusive<Duration>) -> Option<Duration> {
         None
     }
 }
 
-/// A policy that is known by its type to be a built-in one.
-pub trait BuiltIn {
-    /// The policy as data.
-    fn copy(&self) -> Policy;
-}
+/// Marks the types for which `to_policy` gives the whole policy, so that a call can leave their
+/// larger execution out of its future.
+pub trait BuiltIn: BackOff {}
 
-impl BuiltIn for Policy {
-    #[inline]
-    fn copy(&self) -> Policy {
-        self.clone()
-    }
-}
+impl BuiltIn for Policy {}
 
 macro_rules! forward_back_off {
     ($pointer:ty $(, ?$sized:ident)?) => {
-        impl<B: BuiltIn $(+ ?$sized)?> BuiltIn for $pointer {
-            #[inline]
-            fn copy(&self) -> Policy {
-                B::copy(self)
-            }
-        }
+        impl<B: BuiltIn $(+ ?$sized)?> BuiltIn for $pointer {}
 
         #[diagnostic::do_not_recommend]
         impl<B: BackOff $(+ ?$sized)?> BackOff for $pointer {
@@ -154,31 +147,40 @@ impl<B: BackOff> BackOff for Option<B> {
     }
 }
 
+/// The methods of an execution that wraps `$inner`, which is an `Option` of a `&mut` to another.
+macro_rules! forward_execution {
+    (|$this:ident| $inner:expr) => {
+        fn next_back_off(&mut $this) -> Option<core::time::Duration> {
+            $inner?.next_back_off()
+        }
+
+        fn take_deadline(&mut $this) -> Option<core::time::Duration> {
+            $inner?.take_deadline()
+        }
+
+        fn replace_wait(&mut $this, proposed: core::time::Duration, taken: core::time::Duration) {
+            if let Some(inner) = $inner {
+                inner.replace_wait(proposed, taken);
+            }
+        }
+
+        fn draw(
+            &mut $this,
+            range: core::ops::RangeInclusive<core::time::Duration>,
+        ) -> Option<core::time::Duration> {
+            $inner?.draw(range)
+        }
+    };
+}
+
+#[cfg(feature = "keyed")]
+pub(crate) use forward_execution;
+
 impl<E: BackOffExecution> BackOffExecution for Option<E> {
-    fn next_back_off(&mut self) -> Option<Duration> {
-        self.as_mut()?.next_back_off()
-    }
-
-    fn take_deadline(&mut self) -> Option<Duration> {
-        self.as_mut()?.take_deadline()
-    }
-
-    fn unstarted_policy(&self) -> Option<&Policy> {
-        self.as_ref()?.unstarted_policy()
-    }
+    forward_execution!(|self| self.as_mut());
 }
 
 #[cfg(feature = "std")]
 impl<E: BackOffExecution + ?Sized> BackOffExecution for Box<E> {
-    fn next_back_off(&mut self) -> Option<Duration> {
-        E::next_back_off(self)
-    }
-
-    fn take_deadline(&mut self) -> Option<Duration> {
-        E::take_deadline(self)
-    }
-
-    fn unstarted_policy(&self) -> Option<&Policy> {
-        E::unstarted_policy(self)
-    }
+    forward_execution!(|self| Some(&mut **self));
 }

@@ -1,8 +1,7 @@
 use core::time::Duration;
 
-use super::delay_list::OwnedDelays;
+use super::execution::Tally;
 use super::jitter::Jitter;
-use super::limits::Limits;
 use super::rules;
 use super::schedule::{Bounds, DEFAULT_MULTIPLIER, Schedule};
 use crate::error::PolicyError;
@@ -33,22 +32,35 @@ pub(crate) const DEFAULT_MAX_ATTEMPTS: u32 = 3;
 /// A `deadline` runs from [`start`](crate::BackOff::start), in a loop of your own too.
 #[derive(Clone, Debug)]
 #[must_use]
-// In the order written, so that each call copies the last four fields in one piece.
-#[repr(C)]
 pub struct Policy {
-    pub(crate) deadline: Option<Duration>,
-    pub(crate) owned_delays: OwnedDelays,
     pub(crate) schedule: Schedule,
     pub(crate) jitter: Jitter,
     pub(crate) seed: Option<u64>,
     pub(crate) limits: Limits,
+    pub(crate) deadline: Option<Duration>,
+}
+
+/// The limits that need no clock.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Limits {
+    pub(crate) max_retries: Option<u32>,
+    pub(crate) max_elapsed: Option<Duration>,
+}
+
+impl Limits {
+    pub(crate) const NONE: Self = Self { max_retries: None, max_elapsed: None };
+
+    pub(crate) fn are_reached(&self, tally: &Tally) -> bool {
+        self.max_retries.is_some_and(|max| tally.retries >= max)
+            || self.max_elapsed.is_some_and(|max| tally.waited >= max)
+    }
 }
 
 impl Policy {
     #[inline]
     pub(crate) const fn new(schedule: Schedule, jitter: Jitter, limits: Limits) -> Self {
         let jitter = if jitter.is_none() { Jitter::None } else { jitter };
-        Self { schedule, owned_delays: None, jitter, seed: None, limits, deadline: None }
+        Self { schedule, jitter, seed: None, limits, deadline: None }
     }
 
     /// These waits, then stop. For a list known at compile time, see [`DelaysBackOff`](crate::DelaysBackOff).
@@ -60,8 +72,8 @@ impl Policy {
     #[inline]
     pub fn try_from_delays(delays: &[Duration]) -> Result<Self, PolicyError> {
         rules::delay_count(delays.len())?;
-        let policy = Self::new(Schedule::Delays(&[]), Jitter::None, Limits::NONE);
-        Ok(Self { owned_delays: Some(delays.to_vec().into()), ..policy })
+        let delays = super::schedule::DelayList::Owned(delays.into());
+        Ok(Self::new(Schedule::Delays(delays), Jitter::None, Limits::NONE))
     }
 
     /// Stops after this many calls, the first included. Replaces `max_retries`.
@@ -171,16 +183,6 @@ impl Policy {
         !self.jitter.is_none() || matches!(self.schedule, Schedule::Decorrelated { .. })
     }
 
-    /// The waits of a `delays` schedule.
-    #[inline]
-    pub(crate) fn delays(&self) -> &[Duration] {
-        match (&self.owned_delays, self.schedule) {
-            (Some(owned), _) => owned,
-            (None, Schedule::Delays(constant)) => constant,
-            (None, _) => &[],
-        }
-    }
-
     /// Whether the schedule is an endless row of zeros.
     #[inline]
     pub(crate) const fn never_waits(&self) -> bool {
@@ -222,10 +224,7 @@ impl Default for Policy {
 impl PartialEq for Policy {
     #[inline]
     fn eq(&self, other: &Self) -> bool {
-        let are_lists =
-            matches!((self.schedule, other.schedule), (Schedule::Delays(_), Schedule::Delays(_)));
-        (are_lists || self.schedule == other.schedule)
-            && self.delays() == other.delays()
+        self.schedule == other.schedule
             && self.jitter == other.jitter
             && self.seed == other.seed
             && self.effective_limits() == other.effective_limits()

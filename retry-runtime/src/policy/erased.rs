@@ -2,11 +2,11 @@ use core::fmt;
 use std::boxed::Box;
 use std::sync::Arc;
 
-use super::{BackOff, BackOffExecution};
+use super::{BackOff, BackOffExecution, Policy};
 
 /// Any policy behind one type, so that one `match` can choose among yours and the built-in ones.
 ///
-/// Starting it allocates. For built-in schedules alone, [`Policy`](crate::Policy) does the same
+/// Starting it allocates. For built-in schedules alone, [`Policy`] does the same
 /// without that.
 ///
 /// ```
@@ -20,7 +20,7 @@ use super::{BackOff, BackOffExecution};
 /// }
 /// ```
 #[derive(Clone)]
-pub struct DynBackOff(Arc<dyn Fn() -> Box<dyn BackOffExecution + Send> + Send + Sync>);
+pub struct DynBackOff(Arc<dyn BackOff<Execution = Box<dyn BackOffExecution + Send>> + Send + Sync>);
 
 impl DynBackOff {
     /// Wraps `policy`.
@@ -28,7 +28,7 @@ impl DynBackOff {
     where
         B: BackOff<Execution: Send> + Send + Sync + 'static,
     {
-        Self(Arc::new(move || Box::new(policy.start())))
+        Self(Arc::new(Boxing(policy)))
     }
 }
 
@@ -36,7 +36,25 @@ impl BackOff for DynBackOff {
     type Execution = Box<dyn BackOffExecution + Send>;
 
     fn start(&self) -> Self::Execution {
-        (self.0)()
+        self.0.start()
+    }
+
+    fn to_policy(&self) -> Option<Policy> {
+        self.0.to_policy()
+    }
+}
+
+struct Boxing<B>(B);
+
+impl<B: BackOff<Execution: Send + 'static>> BackOff for Boxing<B> {
+    type Execution = Box<dyn BackOffExecution + Send>;
+
+    fn start(&self) -> Self::Execution {
+        Box::new(self.0.start())
+    }
+
+    fn to_policy(&self) -> Option<Policy> {
+        self.0.to_policy()
     }
 }
 

@@ -1,10 +1,20 @@
-use core::iter::FusedIterator;
+//! Stepping through a [`Policy`].
+
+use core::borrow::Borrow;
+use core::iter::{self, FusedIterator};
+use core::num::NonZeroU64;
+use core::ops::RangeInclusive;
 use core::time::Duration;
+
+use rand::rngs::Xoshiro256PlusPlus;
+use rand::{Rng, RngExt, SeedableRng};
 
 use super::back_off::{BackOff, BackOffExecution};
 use super::data::Policy;
-use super::limits::Deadline;
-use super::progress::Progress;
+use super::schedule::Schedule;
+use crate::clock::Deadline;
+use crate::duration::saturating_from_nanos;
+use crate::platform::fresh_seed;
 
 /// One run through a [`Policy`] or a built-in schedule.
 ///
@@ -20,8 +30,7 @@ use super::progress::Progress;
 /// ```
 #[derive(Clone, Debug)]
 pub struct PolicyExecution {
-    policy: Policy,
-    progress: Progress,
+    run: Run<Policy>,
     /// The policy's, unless that was taken.
     deadline: Option<Deadline>,
 }
@@ -31,22 +40,23 @@ impl BackOff for Policy {
 
     #[inline]
     fn start(&self) -> PolicyExecution {
-        let deadline = self.deadline.map(Deadline::start_without_lane);
-        PolicyExecution { policy: self.clone(), progress: Progress::START, deadline }
+        let deadline = self.deadline.map(Deadline::start_unscoped);
+        PolicyExecution { run: Run::new(self.clone()), deadline }
     }
 
+    #[inline]
     fn to_policy(&self) -> Option<Policy> {
         Some(self.clone())
     }
 }
 
 impl BackOffExecution for PolicyExecution {
+    #[inline]
     fn next_back_off(&mut self) -> Option<Duration> {
-        let wait = self.progress.propose(&self.policy)?;
-        self.progress.tally.add(wait);
+        let wait = self.run.next_back_off()?;
         if self.deadline.as_ref().is_some_and(|deadline| wait >= deadline.time_left()) {
             // Stay stopped, although a later draw might fit.
-            self.policy.limits.max_retries = Some(0);
+            self.run.policy.limits.max_retries = Some(0);
             return None;
         }
         Some(wait)
@@ -54,20 +64,167 @@ impl BackOffExecution for PolicyExecution {
 
     #[inline]
     fn take_deadline(&mut self) -> Option<Duration> {
-        self.deadline.take().map(|deadline| deadline.limit())
+        self.deadline.take().map(|deadline| deadline.limit)
     }
 
-    fn unstarted_policy(&self) -> Option<&Policy> {
-        (self.progress.tally.retries == 0 && self.deadline.is_none()).then_some(&self.policy)
+    #[inline]
+    fn replace_wait(&mut self, proposed: Duration, taken: Duration) {
+        self.run.replace_wait(proposed, taken);
+    }
+
+    #[inline]
+    fn draw(&mut self, range: RangeInclusive<Duration>) -> Option<Duration> {
+        self.run.draw(range)
     }
 }
 
 impl Iterator for PolicyExecution {
     type Item = Duration;
 
+    #[inline]
     fn next(&mut self) -> Option<Duration> {
         self.next_back_off()
     }
 }
 
 impl FusedIterator for PolicyExecution {}
+
+/// The waits handed out so far.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Tally {
+    pub(crate) retries: u32,
+    pub(crate) waited: Duration,
+}
+
+impl Tally {
+    pub(crate) const ZERO: Self = Self { retries: 0, waited: Duration::ZERO };
+
+    pub(crate) fn add(&mut self, wait: Duration) {
+        self.retries = self.retries.saturating_add(1);
+        self.waited = self.waited.saturating_add(wait);
+    }
+}
+
+/// A run through a policy that is owned, borrowed or shared. It reads no clock, so whoever drives it
+/// has to keep the deadline.
+#[derive(Clone, Debug)]
+pub struct Run<P> {
+    policy: P,
+    retries: u32,
+    waited: Duration,
+    /// The schedule's last wait, before jitter.
+    previous: Duration,
+    /// Set at the first draw, so that starting needs no random number. Only a seed is kept between
+    /// draws, which is a quarter of the generator's size.
+    seed: Option<NonZeroU64>,
+    keeps_seed: bool,
+}
+
+impl<P: Borrow<Policy>> Run<P> {
+    /// A run that has handed out no wait.
+    pub fn new(policy: P) -> Self {
+        let (waited, previous) = (Duration::ZERO, Duration::ZERO);
+        Self { policy, retries: 0, waited, previous, seed: None, keeps_seed: true }
+    }
+
+    /// Like `new`, with a new seed for each draw. See `Site::keeps_seed`.
+    pub fn reseeding(policy: P) -> Self {
+        Self { keeps_seed: false, ..Self::new(policy) }
+    }
+
+    fn is_exhausted(&self) -> bool {
+        let tally = Tally { retries: self.retries, waited: self.waited };
+        self.policy.borrow().limits.are_reached(&tally)
+    }
+
+    /// Takes one step whatever the limits, leaving the choice within the wait's range to `pick`.
+    fn step(
+        &mut self,
+        pick: impl FnOnce(RangeInclusive<Duration>) -> Duration,
+    ) -> Option<Duration> {
+        let Policy { schedule, jitter, .. } = self.policy.borrow();
+        self.previous = schedule.wait(self.retries, self.previous)?;
+        let wait = if let Schedule::Decorrelated { bounds } = schedule {
+            self.previous = pick(bounds.initial..=self.previous);
+            self.previous
+        } else {
+            pick(jitter.range(self.previous, schedule.bounds()))
+        };
+        (self.retries, self.waited) =
+            (self.retries.saturating_add(1), self.waited.saturating_add(wait));
+        Some(wait)
+    }
+}
+
+impl<P: Borrow<Policy>> BackOffExecution for Run<P> {
+    fn next_back_off(&mut self) -> Option<Duration> {
+        if self.is_exhausted() {
+            return None;
+        }
+        let (mut seed, written) =
+            (self.seed.filter(|_| self.keeps_seed), self.policy.borrow().seed);
+        let wait = self.step(|range| {
+            if range.start() >= range.end() {
+                return *range.end();
+            }
+            let mut generator = Xoshiro256PlusPlus::seed_from_u64(current_seed(seed, written));
+            seed = Some(NonZeroU64::MIN | generator.next_u64());
+            draw(&mut generator, range)
+        });
+        self.seed = seed;
+        wait
+    }
+
+    fn take_deadline(&mut self) -> Option<Duration> {
+        self.policy.borrow().deadline
+    }
+
+    fn replace_wait(&mut self, proposed: Duration, taken: Duration) {
+        self.waited = self.waited.saturating_sub(proposed).saturating_add(taken);
+    }
+
+    /// The seed is inverted and not advanced, so the policy's own draws stay as they are.
+    fn draw(&mut self, range: RangeInclusive<Duration>) -> Option<Duration> {
+        let policy = self.policy.borrow();
+        let seed = policy.is_random().then(|| !current_seed(self.seed, policy.seed))?;
+        Some(draw(&mut Xoshiro256PlusPlus::seed_from_u64(seed), range))
+    }
+}
+
+fn current_seed(kept: Option<NonZeroU64>, written: Option<u64>) -> u64 {
+    kept.map(NonZeroU64::get).or(written).unwrap_or_else(fresh_seed)
+}
+
+fn draw(generator: &mut Xoshiro256PlusPlus, range: RangeInclusive<Duration>) -> Duration {
+    saturating_from_nanos(generator.random_range(range.start().as_nanos()..=range.end().as_nanos()))
+}
+
+impl Policy {
+    /// The range of each wait that this policy can hand out, in order, with no random draw.
+    ///
+    /// The list is as long as a run can be: it assumes the shortest waits and attempts that take no
+    /// time. It is endless if the policy is.
+    ///
+    /// ```
+    /// use reattempt::Policy;
+    /// use std::time::Duration;
+    ///
+    /// let policy: Policy = "exponential(initial = 2s, multiplier = 2, jitter = equal)".parse()?;
+    /// let s = Duration::from_secs;
+    /// assert_eq!(policy.waits().collect::<Vec<_>>(), [s(1)..=s(2), s(2)..=s(4)]);
+    /// # Ok::<(), reattempt::PolicyError>(())
+    /// ```
+    pub fn waits(&self) -> impl Iterator<Item = RangeInclusive<Duration>> + '_ {
+        let (mut shortest, mut longest) = (Run::new(self), Run::new(self));
+        iter::from_fn(move || {
+            if shortest.is_exhausted() {
+                return None;
+            }
+            let low = shortest.step(|range| *range.start())?;
+            let high = longest.step(|range| *range.end())?;
+            let in_time = self.deadline.is_none_or(|deadline| shortest.waited < deadline);
+            in_time.then_some(low..=high)
+        })
+        .fuse()
+    }
+}

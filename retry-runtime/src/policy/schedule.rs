@@ -1,5 +1,6 @@
 //! How waits grow, before jitter and limits.
 
+use core::ops::Deref;
 use core::time::Duration;
 
 use crate::duration::{MILLISECOND, saturating_from_nanos};
@@ -11,16 +12,40 @@ pub(crate) const DEFAULT_MAX: Duration = Duration::from_secs(30);
 /// The wait of a `fixed` that states none.
 pub const DEFAULT_INTERVAL: Duration = Duration::from_secs(5);
 
-/// It is `Copy`, which makes a policy quick to clone. So a list that was made at run time is kept
-/// beside it, and `Delays` is then empty.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq)]
 pub(crate) enum Schedule {
     Exponential { bounds: Bounds, multiplier: f64 },
     Fixed { interval: Duration },
     Linear { bounds: Bounds, step: Duration },
     Fibonacci { bounds: Bounds },
     Decorrelated { bounds: Bounds },
-    Delays(&'static [Duration]),
+    Delays(DelayList),
+}
+
+/// A list of waits that is cloned without allocating.
+#[derive(Clone, Debug)]
+pub(crate) enum DelayList {
+    Constant(&'static [Duration]),
+    #[cfg(feature = "std")]
+    Owned(std::sync::Arc<[Duration]>),
+}
+
+impl Deref for DelayList {
+    type Target = [Duration];
+
+    fn deref(&self) -> &[Duration] {
+        match self {
+            Self::Constant(delays) => delays,
+            #[cfg(feature = "std")]
+            Self::Owned(delays) => delays,
+        }
+    }
+}
+
+impl PartialEq for DelayList {
+    fn eq(&self, other: &Self) -> bool {
+        **self == **other
+    }
 }
 
 /// The first wait and the longest.
@@ -57,17 +82,12 @@ impl Schedule {
     }
 
     /// Wait number `index`, from 0, given the one before. For `Decorrelated` it is the top of the
-    /// range to draw from. `list` holds the waits of `Delays`.
+    /// range to draw from.
     #[inline]
-    pub(super) fn wait(
-        &self,
-        index: u32,
-        previous: Duration,
-        list: &[Duration],
-    ) -> Option<Duration> {
+    pub(super) fn wait(&self, index: u32, previous: Duration) -> Option<Duration> {
         let Bounds { initial, max } = self.bounds();
         let wait = match self {
-            Self::Delays(_) => *list.get(usize::try_from(index).ok()?)?,
+            Self::Delays(list) => *list.get(usize::try_from(index).ok()?)?,
             Self::Decorrelated { .. } => previous.max(initial).saturating_mul(3),
             Self::Fixed { interval } => *interval,
             _ if index == 0 => initial,

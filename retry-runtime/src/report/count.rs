@@ -1,19 +1,19 @@
 //! Counters and histograms for `metrics`.
 
-use std::sync::Arc;
+use std::fmt::Display;
+use std::string::ToString;
 use std::vec;
 use std::vec::Vec;
 
 use metrics::{Label, Unit, counter, describe_counter, describe_histogram, histogram};
 
-use super::{Event, Subject};
+use super::Event;
+use crate::call::Site;
 
-pub(super) fn count(subject: &Subject, attempt: u32, event: Event) {
+pub(super) fn count(name: &dyn Display, site: &Site, attempt: u32, event: Event) {
     let labels = |reason: Option<&'static str>| -> Vec<Label> {
-        let mut labels = vec![
-            Label::new("name", Arc::clone(&subject.name)),
-            Label::new("function", subject.function),
-        ];
+        let mut labels =
+            vec![Label::new("name", name.to_string()), Label::new("function", site.path())];
         labels.extend(reason.map(|reason| Label::new("reason", reason)));
         labels
     };

@@ -2,30 +2,37 @@
 
 use std::fmt::{self, Display};
 use std::iter;
+use std::string::ToString;
 
 use tracing::field::{DisplayValue, display};
 use tracing::{Level, event};
 
-use super::describe::{Description, Shown};
-use super::{Details, Event, Subject};
+use super::{Description, Event, Shown};
+use crate::call::Site;
 use crate::escape::Escaped;
-use crate::reason::Reason;
+use crate::events::Reason;
 
 /// An error may be its own cause, by mistake.
 const MOST_CAUSES: usize = 32;
 
-pub(super) fn log(subject: &Subject, attempt: u32, event: Event, details: Details<'_>) {
+pub(super) fn log(
+    name: &dyn Display,
+    site: &Site,
+    attempt: u32,
+    event: Event,
+    about: Description<'_>,
+) {
     macro_rules! log {
         ($level:ident, $message:literal, $($field:tt)*) => {
             event!(
                 target: "reattempt",
                 Level::$level,
-                name = &*subject.name,
-                function = subject.function,
+                name = name.to_string(),
+                function = site.path(),
                 attempt,
                 $($field)*
-                key = field(details.key),
-                error = field(details.error),
+                key = field(about.key),
+                error = field(about.error),
                 $message,
             )
         };
@@ -41,8 +48,8 @@ pub(super) fn log(subject: &Subject, attempt: u32, event: Event, details: Detail
     }
 }
 
-fn field(description: Description<'_>) -> Option<DisplayValue<Escaped<Shown<'_>>>> {
-    description.shown.map(|shown| display(Escaped(shown)))
+fn field(value: Option<Shown<'_>>) -> Option<DisplayValue<Escaped<Shown<'_>>>> {
+    value.map(|shown| display(Escaped(shown)))
 }
 
 impl Display for Shown<'_> {

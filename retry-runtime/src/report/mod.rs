@@ -1,17 +1,16 @@
-//! Tells `tracing` and `metrics` what the engine decided. With neither feature, all of this is empty.
+//! Tells `tracing` and `metrics` what a call decided. With neither feature, all of this is empty.
 
 #[cfg(feature = "metrics")]
 mod count;
 pub mod describe;
 #[cfg(feature = "tracing")]
 mod log;
-mod subject;
 
 use core::time::Duration;
 
-use crate::reason::Reason;
-use describe::Description;
-pub(crate) use subject::{Names, Subject};
+use crate::call::Site;
+use crate::events::Reason;
+pub(crate) use describe::{Description, Shown};
 
 pub(crate) const IS_REPORTING: bool = cfg!(any(feature = "tracing", feature = "metrics"));
 
@@ -31,22 +30,35 @@ pub(crate) enum Event {
     Recovery,
 }
 
-/// The user's values that go with an event.
-#[derive(Clone, Copy, Debug)]
-#[cfg_attr(not(feature = "tracing"), expect(dead_code, reason = "only logs show them"))]
-pub(crate) struct Details<'a> {
-    pub(crate) error: Description<'a>,
-    pub(crate) key: Description<'a>,
+/// Reports the events of one call.
+#[derive(Default)]
+pub(crate) struct Reporter {
+    /// In place of the site's. It is kept from the last failure, so a success has no need to read it.
+    #[cfg(any(feature = "tracing", feature = "metrics"))]
+    name: Option<std::boxed::Box<str>>,
 }
 
-impl Details<'_> {
-    pub(crate) const NONE: Self = Self { error: Description::NONE, key: Description::NONE };
+#[cfg(any(feature = "tracing", feature = "metrics"))]
+impl Reporter {
+    pub(crate) fn rename(&mut self, name: &str) {
+        if self.name.as_deref() != Some(name) {
+            self.name = Some(name.into());
+        }
+    }
+
+    #[cfg_attr(not(feature = "tracing"), expect(unused_variables, reason = "nothing is logged"))]
+    pub(crate) fn report(&self, site: &Site, attempt: u32, event: Event, about: Description<'_>) {
+        let name = crate::escape::Escaped(self.name.as_deref().unwrap_or(site.name));
+        #[cfg(feature = "tracing")]
+        log::log(&name, site, attempt, event, about);
+        #[cfg(feature = "metrics")]
+        count::count(&name, site, attempt, event);
+    }
 }
 
-#[cfg_attr(not(feature = "tracing"), expect(unused_variables, reason = "nothing is logged"))]
-pub(crate) fn report(subject: &Subject, attempt: u32, event: Event, details: Details<'_>) {
-    #[cfg(feature = "tracing")]
-    log::log(subject, attempt, event, details);
-    #[cfg(feature = "metrics")]
-    count::count(subject, attempt, event);
+#[cfg(not(any(feature = "tracing", feature = "metrics")))]
+impl Reporter {
+    pub(crate) fn rename(&mut self, _: &str) {}
+
+    pub(crate) fn report(&self, _: &Site, _: u32, _: Event, _: Description<'_>) {}
 }

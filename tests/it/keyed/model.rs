@@ -1,13 +1,15 @@
 //! Random operations under paused time, against a model that steps through each millisecond.
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use proptest::prelude::*;
 use reattempt::keyed::{KeyGuard, State};
 use reattempt::{LinearBackOff, Reason};
 
 use super::{Error, Key, pass, watch};
-use crate::support::{ms, run_local, seeded};
+use crate::support::{ms, run_local, secs, seeded};
 
 /// Each key names how its routine behaves.
 const KEYS: [Key; 3] = ["fails", "finishes", "serves"];
@@ -28,7 +30,7 @@ enum Operation {
     Reset(Key),
     Acquire(Key),
     Release(usize),
-    Reload,
+    Reload { changes: bool },
     Pause,
     Resume,
     Idle,
@@ -44,7 +46,7 @@ fn operation() -> impl Strategy<Value = Operation> {
         1 => key().prop_map(Operation::Reset),
         2 => key().prop_map(Operation::Acquire),
         2 => any::<usize>().prop_map(Operation::Release),
-        1 => Just(Operation::Reload),
+        1 => any::<bool>().prop_map(|changes| Operation::Reload { changes }),
         1 => Just(Operation::Pause),
         2 => Just(Operation::Resume),
         12 => Just(Operation::Idle),
@@ -184,7 +186,11 @@ async fn compare(operations: Vec<Operation>, restarts_finished: bool, has_hint: 
     let policy = LinearBackOff::new().initial(ms(FIRST_WAIT as u64)).max_retries(MAX_RETRIES);
     let builder = if restarts_finished { builder.restart_finished() } else { builder };
     let builder = builder.retry_after(move |_| has_hint.then_some(ms(HINT as u64)));
-    let keyed = builder.retry(policy).release_delay(ms(RELEASE_DELAY as u64)).build();
+    // Versions differ only in a maximum that no wait reaches.
+    let version = Arc::new(AtomicU64::new(1));
+    let loaded = Arc::clone(&version);
+    let builder = builder.back_off(move |_| policy.max(secs(loaded.load(Relaxed))));
+    let keyed = builder.release_delay(ms(RELEASE_DELAY as u64)).build();
     let mut model = Model { restarts_finished, has_hint, ..Model::default() };
     let mut guards: Vec<(Key, usize, KeyGuard<Key, Error>)> = Vec::new();
 
@@ -221,9 +227,10 @@ async fn compare(operations: Vec<Operation>, restarts_finished: bool, has_hint: 
                 let (key, guard, _) = guards.remove(index % guards.len());
                 model.release(key, guard);
             }
-            Operation::Reload => {
+            Operation::Reload { changes } => {
+                version.fetch_add(changes.into(), Relaxed);
                 keyed.reload_policies();
-                model.entries.values_mut().for_each(|entry| entry.failures = 0);
+                model.entries.values_mut().filter(|_| changes).for_each(|entry| entry.failures = 0);
             }
             Operation::Pause => {
                 keyed.pause();

@@ -6,7 +6,7 @@ use super::{Draft, Source};
 use crate::error::PolicyError;
 use crate::language::value::Setting;
 use crate::platform::host::{HAS_CLOCK, HAS_ENTROPY};
-use crate::policy::limits::Limits;
+use crate::policy::Limits;
 use crate::policy::schedule::{
     Bounds, DEFAULT_INITIAL, DEFAULT_INTERVAL, DEFAULT_MAX, DEFAULT_MULTIPLIER, Schedule,
 };
@@ -34,7 +34,7 @@ impl<At: Copy> Draft<At> {
             },
             Source::Schedule(Kind::Fibonacci) => Schedule::Fibonacci { bounds },
             Source::Schedule(Kind::Decorrelated) => Schedule::Decorrelated { bounds },
-            Source::Schedule(Kind::Delays) => Schedule::Delays(self.delays.constant),
+            Source::Schedule(Kind::Delays) => Schedule::Delays(self.delays.clone()),
         };
         let jitter = match self.get(Field::Jitter) {
             Some(Setting::Jitter(jitter)) => jitter,
@@ -50,7 +50,6 @@ impl<At: Copy> Draft<At> {
             max_elapsed: self.duration(Field::MaxElapsed),
         };
         let mut policy = Policy::new(schedule, jitter, limits).seeded(seed);
-        policy.owned_delays.clone_from(&self.delays.owned);
         policy.deadline = self.duration(Field::Deadline);
         policy
     }

@@ -17,9 +17,8 @@ pub use fibonacci::FibonacciBackOff;
 pub use fixed::FixedBackOff;
 pub use linear::LinearBackOff;
 
-use super::limits::Limits;
 use super::schedule::Schedule;
-use super::{Jitter, Policy};
+use super::{Jitter, Limits, Policy};
 
 /// What builders hold beside their schedule.
 #[derive(Clone, Copy, Debug, PartialEq)]

@@ -29,12 +29,7 @@ macro_rules! policy_methods {
             }
         }
 
-        impl crate::policy::BuiltIn for $builder {
-            #[inline]
-            fn copy(&self) -> crate::Policy {
-                self.into_policy()
-            }
-        }
+        impl crate::policy::BuiltIn for $builder {}
 
         impl crate::BackOff for $builder {
             type Execution = crate::PolicyExecution;
@@ -44,6 +39,7 @@ macro_rules! policy_methods {
                 crate::BackOff::start(&self.into_policy())
             }
 
+            #[inline]
             fn to_policy(&self) -> Option<crate::Policy> {
                 Some(self.into_policy())
             }

@@ -15,11 +15,13 @@ use core::ops::Deref;
 use crate::outcome::Fallible;
 pub use inferred::{WithError, WithoutError, settle};
 
-/// A value for a log field. Without `tracing` it is nothing, and costs nothing to pass.
+/// The user's values that go with an event. Without `tracing` it is nothing, and costs nothing to pass.
 #[derive(Clone, Copy)]
 pub struct Description<'a> {
     #[cfg(feature = "tracing")]
-    pub(super) shown: Option<Shown<'a>>,
+    pub(super) error: Option<Shown<'a>>,
+    #[cfg(feature = "tracing")]
+    pub(super) key: Option<Shown<'a>>,
     lifetime: PhantomData<&'a ()>,
 }
 
@@ -33,13 +35,15 @@ pub(crate) enum Shown<'a> {
 
 impl<'a> Description<'a> {
     /// There is no value, or it cannot or must not be shown.
-    pub const NONE: Self = Self::new(None);
+    pub const NONE: Self = Self::new(None, None);
 
     #[cfg_attr(not(feature = "tracing"), expect(unused_variables, reason = "nothing is logged"))]
-    pub(crate) const fn new(shown: Option<Shown<'a>>) -> Self {
+    pub(crate) const fn new(error: Option<Shown<'a>>, key: Option<Shown<'a>>) -> Self {
         Self {
             #[cfg(feature = "tracing")]
-            shown,
+            error,
+            #[cfg(feature = "tracing")]
+            key,
             lifetime: PhantomData,
         }
     }
@@ -65,7 +69,7 @@ macro_rules! via {
 
         impl<'a, O: Fallible<Error: $($bound)*>> $via<'a> for $receiver {
             fn describe_for_retry_log(self) -> Description<'a> {
-                Description::new(self.0.error().map($show))
+                Description::new(self.0.error().map($show), None)
             }
         }
     };

@@ -1,0 +1,207 @@
+//! Reads what is read once, and makes the site and the call.
+
+use proc_macro2::{Ident, Span, TokenStream};
+use quote::{ToTokens, format_ident};
+use retry_runtime::__language::{Control, Field};
+use syn::Expr;
+use syn::spanned::Spanned;
+
+use super::schedule::{constant, literal};
+use super::{Expansion, at, optional};
+use crate::options::{Case, OptionValue, Options};
+use crate::syntax::expr::ungroup;
+
+impl Expansion<'_> {
+    /// Declares the `once` variables, a local for each limit that is no literal, and `__call`.
+    pub(super) fn read_once(&self) -> TokenStream {
+        let options = self.options;
+        let mut code: TokenStream = options.once.iter().map(ToTokens::to_token_stream).collect();
+        let limits = options.limits.iter().map(|(field, value)| (field.name(), Some(value)));
+        let controls = [
+            (Control::Timeout, &options.timeout),
+            (Control::MaxRetryAfter, &options.max_retry_after),
+            (Control::ResetAfter, &options.reset_after),
+            (Control::TotalRetries, &options.total_retries),
+        ];
+        for (name, value) in
+            limits.chain(controls.map(|(control, value)| (control.name(), value.as_ref())))
+        {
+            code.extend(value.map(|value| declare(&local(name), name, value)));
+        }
+        for (index, case) in options.cases.iter().enumerate() {
+            let count = case.options.limit(Field::MaxRetries);
+            code.extend(count.map(|count| declare(&case_local(index), "max_retries", count)));
+        }
+        let (private, site, plan) = (&self.private, self.site(), self.plan());
+        let mut call = code!(#private::Call::new(#site, #plan));
+        call.extend(self.may_have_deadline().then(|| code!(.timed())));
+        call.extend(
+            (!options.cases.is_empty())
+                .then(|| self.cases())
+                .map(|cases| code!(.with_cases(#cases))),
+        );
+        if let Some(retries) = self.read(Control::TotalRetries, options.total_retries.as_ref()) {
+            let span = options.span_of(Control::TotalRetries);
+            call.extend(code_at!(span=> .with_total_retries(#retries)));
+        }
+        code!(#code let mut __call = #call;)
+    }
+
+    pub(super) fn start_deadline(&self) -> Option<TokenStream> {
+        let Some(deadline) = self.options.limit(Field::Deadline) else {
+            return self.options.policy.as_ref().map(|_| code!(__call.start();));
+        };
+        let limit = value(&local("deadline"), deadline);
+        Some(code_at!(deadline.expr.span()=> __call.start_deadline(#limit);))
+    }
+
+    /// A `&'static Site`.
+    fn site(&self) -> TokenStream {
+        let Self { target, options, private, .. } = self;
+        let name = self.literal_name().unwrap_or_else(|| target.name.clone());
+        let driver = if target.is_async { code!(Async) } else { code!(Sync) };
+        let is_constant = options.policy.is_none() && self.seed().is_none();
+        let policy = is_constant.then(|| self.schedule(options, &self.limit_setters()));
+        let policy = optional(policy);
+        let keeps_seed = options.limit(Field::Deadline).map(|_| code!(.keeping_seed()));
+        let site = code!(#private::Site::new::<__Here>(#name, #private::Driver::#driver, #policy) #keeps_seed);
+        let is_generic = is_constant && self.may_be_generic(&options.schedule);
+        let site = constant(&code!(__SITE), &code!(#private::Site), &site, is_generic);
+        code!({ struct __Here; #site })
+    }
+
+    /// The call's own policy, as the runtime's `Plan`.
+    pub(super) fn plan(&self) -> TokenStream {
+        let Self { options, private, .. } = self;
+        match (self.find_policy(options, &code!(retry_plan)), self.seed()) {
+            (Some(found), _) => found,
+            (None, None) => code!(#private::Written),
+            (None, Some(seed)) => {
+                optional(Some(self.seeded(options, &self.limit_setters(), &seed)))
+            }
+        }
+    }
+
+    /// `(first, (second, ()))`
+    pub(super) fn cases(&self) -> TokenStream {
+        let Self { krate, private, .. } = self;
+        let one = |index, Case { options, .. }: &Case| {
+            let written = options.schedule.kind.as_ref().map(|_| match self.seed() {
+                Some(seed) => {
+                    let policy = self.seeded(options, &TokenStream::new(), &seed);
+                    code!(#private::Run::new(#policy))
+                }
+                None => {
+                    let policy = self.constant_policy(options, &TokenStream::new());
+                    code!(#private::Run::reseeding(#policy))
+                }
+            });
+            let execution = match self.find_policy(options, &code!(retry_execution)).or(written) {
+                None => code!(::core::option::Option::None::<#private::Run<&#krate::Policy>>),
+                execution => optional(execution),
+            };
+            let count =
+                options.limit(Field::MaxRetries).map(|count| value(&case_local(index), count));
+            let count = optional(count);
+            code!(#private::Case::new(#execution, #count))
+        };
+        self.options.cases.iter().enumerate().rfold(code!(()), |rest, (index, case)| {
+            let case = one(index, case);
+            code!((#case, #rest))
+        })
+    }
+
+    fn find_policy(&self, options: &Options, method: &TokenStream) -> Option<TokenStream> {
+        let policy = options.policy.as_ref()?;
+        let private = at(policy.span(), &self.private);
+        Some(code_at!(policy.span()=> #private::find_policy!(#policy, #method)))
+    }
+
+    fn seed(&self) -> Option<TokenStream> {
+        self.options.limit(Field::Seed).map(|seed| value(&local("seed"), seed))
+    }
+
+    /// A copy of the schedule in `options`, with the `limits` and the `seed`.
+    fn seeded(&self, options: &Options, limits: &TokenStream, seed: &TokenStream) -> TokenStream {
+        let policy = self.constant_policy(options, limits);
+        code!(::core::clone::Clone::clone(#policy).seed(#seed))
+    }
+
+    fn constant_policy(&self, options: &Options, limits: &TokenStream) -> TokenStream {
+        let (krate, policy) = (&self.krate, self.schedule(options, limits));
+        let is_generic = self.may_be_generic(&options.schedule);
+        constant(&code!(__POLICY), &code!(#krate::Policy), &policy, is_generic)
+    }
+
+    /// The `name`, if the site can hold it.
+    pub(super) fn literal_name(&self) -> Option<TokenStream> {
+        let name = self.options.name.as_ref()?;
+        matches!(ungroup(name), Expr::Lit(_)).then(|| name.to_token_stream())
+    }
+
+    pub(super) fn may_have_deadline(&self) -> bool {
+        self.options.policy.is_some() || self.options.limit(Field::Deadline).is_some()
+    }
+
+    /// Evaluates `expression`, which does not await, in the scope of the call's hooks and waits.
+    /// That only keeps virtual time, which a call without a deadline has no use for.
+    pub(super) fn in_scope(&self, expression: TokenStream) -> TokenStream {
+        if !self.may_have_deadline() {
+            return expression;
+        }
+        code!({ let __entered = __call.scope().enter(); #expression })
+    }
+
+    /// The calls that put the literal limits into the written schedule, where they cost no code.
+    fn limit_setters(&self) -> TokenStream {
+        let default = self.options.draft.default_max_attempts();
+        let default = default.map(|count| code!(max_attempts(#count)));
+        self.limits(true).chain(default).map(|setter| code!(.#setter)).collect()
+    }
+
+    /// `max_attempts(n)` and the like, for the limits that are `in_schedule`, or else for the rest.
+    pub(super) fn limits(&self, in_schedule: bool) -> impl Iterator<Item = TokenStream> {
+        let fields = [Field::MaxAttempts, Field::MaxRetries, Field::MaxElapsed];
+        fields.into_iter().filter_map(move |field| {
+            let given = self.options.limit(field)?;
+            let setter = Ident::new(field.name(), Span::mixed_site());
+            let value = value(&local(field.name()), given);
+            let fits_schedule = given.is_literal() && self.options.policy.is_none();
+            (in_schedule == fits_schedule).then(|| code!(#setter(#value)))
+        })
+    }
+
+    /// The value of a `control` that `read_once` has read, if it is written.
+    pub(super) fn read(
+        &self,
+        control: Control,
+        given: Option<&OptionValue>,
+    ) -> Option<TokenStream> {
+        given.map(|given| value(&local(control.name()), given))
+    }
+}
+
+/// Reads the option called `name` into its `local`, unless it is a literal.
+fn declare(local: &Ident, name: &str, given: &OptionValue) -> TokenStream {
+    let ty = match name {
+        _ if given.is_literal() => return TokenStream::new(),
+        "max_attempts" | "max_retries" | "total_retries" => code!(::core::primitive::u32),
+        "seed" => code!(::core::primitive::u64),
+        _ => code!(::core::time::Duration),
+    };
+    let expr = &given.expr;
+    code!(let #local: #ty = #expr;)
+}
+
+/// A literal stands where it is used, so that a future has no need to store it.
+fn value(local: &Ident, given: &OptionValue) -> TokenStream {
+    literal(given.setting).unwrap_or_else(|| local.to_token_stream())
+}
+
+fn local(name: &str) -> Ident {
+    format_ident!("__{name}", span = Span::mixed_site())
+}
+
+fn case_local(index: usize) -> Ident {
+    local(&format!("case{index}"))
+}

@@ -1,0 +1,124 @@
+//! A policy as a call holds it until its first failure.
+//!
+//! Every wait comes from a [`BackOffExecution`]. A policy of the user's is started before the first
+//! attempt, because the body may change or drop it. Nobody can tell when a built-in one starts, so
+//! that is put off until it is needed, which keeps a success cheap and its future small.
+
+use core::time::Duration;
+
+use super::site::Site;
+use crate::policy::{BackOff, BackOffExecution, BuiltIn, Policy, Run};
+
+/// A policy that is ready to start.
+pub trait Plan {
+    /// What it starts.
+    type Execution: BackOffExecution;
+
+    /// See [`BackOffExecution::take_deadline`].
+    fn take_deadline(&mut self) -> Option<Duration> {
+        None
+    }
+
+    /// Called once at most.
+    fn start(&mut self, site: &'static Site) -> Self::Execution;
+}
+
+/// The site's constant policy. A written deadline is never part of that.
+#[derive(Debug)]
+pub struct Written;
+
+impl Plan for Written {
+    type Execution = Option<Run<&'static Policy>>;
+
+    fn start(&mut self, site: &'static Site) -> Self::Execution {
+        let policy = site.policy.as_ref()?;
+        Some(if site.keeps_seed { Run::new(policy) } else { Run::reseeding(policy) })
+    }
+}
+
+/// A copy of a built-in policy.
+impl Plan for Option<Policy> {
+    type Execution = Option<Run<Policy>>;
+
+    #[inline]
+    fn take_deadline(&mut self) -> Option<Duration> {
+        self.as_ref()?.deadline
+    }
+
+    fn start(&mut self, _: &'static Site) -> Self::Execution {
+        self.take().map(Run::new)
+    }
+}
+
+/// An execution that has been started already.
+#[derive(Debug)]
+pub struct Started<E>(Option<E>);
+
+impl<E> Started<E> {
+    pub(crate) fn new(execution: E) -> Self {
+        Self(Some(execution))
+    }
+}
+
+impl<E: BackOffExecution> Plan for Started<E> {
+    type Execution = Option<E>;
+
+    fn take_deadline(&mut self) -> Option<Duration> {
+        self.0.take_deadline()
+    }
+
+    fn start(&mut self, _: &'static Site) -> Option<E> {
+        self.0.take()
+    }
+}
+
+/// Calls `$method` of [`Found`] for the value of `policy = EXPR`, in two method lookups. The first
+/// looks through any pointer or guard until it finds a `BackOff`. The second tries the inherent
+/// method, for a built-in policy, before the one of [`AnyPolicy`].
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __find_policy {
+    ($policy:expr, $method:ident) => {{
+        use $crate::__private::{AnyPolicy as _, AsPolicy as _};
+        $crate::__private::Found($policy.as_retry_policy()).$method()
+    }};
+}
+
+/// The first lookup.
+pub trait AsPolicy {
+    /// The policy itself.
+    fn as_retry_policy(&self) -> &Self {
+        self
+    }
+}
+
+impl<B: BackOff + ?Sized> AsPolicy for B {}
+
+/// The policy that the first lookup found.
+#[derive(Debug)]
+pub struct Found<'a, B: ?Sized>(pub &'a B);
+
+impl<B: BuiltIn + ?Sized> Found<'_, B> {
+    /// A copy, so that the body may change the original.
+    #[inline]
+    pub fn retry_plan(self) -> Option<Policy> {
+        self.0.to_policy()
+    }
+}
+
+/// The second lookup, for any policy.
+pub trait AnyPolicy<B: BackOff + ?Sized>: Sized {
+    /// A run through it, for a `case`.
+    fn retry_execution(self) -> B::Execution;
+
+    /// A run through it, for the call.
+    fn retry_plan(self) -> Started<B::Execution> {
+        Started::new(self.retry_execution())
+    }
+}
+
+impl<B: BackOff + ?Sized> AnyPolicy<B> for Found<'_, B> {
+    fn retry_execution(self) -> B::Execution {
+        self.0.start()
+    }
+}

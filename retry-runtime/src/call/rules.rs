@@ -1,0 +1,115 @@
+//! The decision after a failure. It is not generic, so one copy serves every call.
+
+use core::time::Duration;
+
+use super::case::AnyCase;
+use super::failure::Failure;
+use super::site::{Driver, Site};
+use crate::clock::Deadline;
+use crate::events::Reason;
+use crate::policy::{BackOffExecution, Tally};
+use crate::scope::{Allowance, Total, for_each_allowance};
+
+/// The parts of a call that the decision needs, whatever their types.
+pub(super) struct Decision<'a, 'case> {
+    pub(super) site: &'static Site,
+    pub(super) failure: &'a Failure,
+    pub(super) execution: &'a mut dyn BackOffExecution,
+    /// The waits granted in this streak, without what hints have added.
+    pub(super) tally: &'a mut Tally,
+    /// The first `case` that the error matches.
+    pub(super) case: Option<&'a mut AnyCase<'case>>,
+    pub(super) deadline: Option<&'a mut Deadline>,
+    pub(super) total: Option<&'a Total>,
+}
+
+impl Decision<'_, '_> {
+    /// The wait before the next attempt, or why there is none.
+    pub(super) fn make(mut self) -> Result<Duration, Reason> {
+        let next = self.next_delay();
+        match next {
+            Ok(_) => self.for_each_allowance(|allowance| allowance.retries -= 1),
+            // The service is overloaded, so the enclosing calls must not try it again either.
+            Err(Reason::HintTooLong | Reason::Budget) => {
+                self.for_each_allowance(|allowance| allowance.retries = 0);
+            }
+            Err(_) => {}
+        }
+        next
+    }
+
+    /// Where several reasons to stop hold, the first below is given.
+    fn next_delay(&mut self) -> Result<Duration, Reason> {
+        let failure = self.failure;
+        require(failure.verdict.is_retryable(), Reason::NotRetryable)?;
+        let wait = self.next_wait().ok_or(Reason::Exhausted)?;
+        require(failure.hint <= failure.max_hint, Reason::HintTooLong)?;
+
+        let of_case = self.case.as_ref().and_then(|case| case.deadline.as_ref());
+        let time_left = earlier(time_left(self.deadline.as_deref()), of_case);
+        // A key that gives up stays down, so the time that a hint adds does not count against it.
+        let is_hint_free = self.site.driver == Driver::Supervisor;
+        let counted = if is_hint_free { wait } else { wait.max(failure.hint) };
+        require(time_left.is_none_or(|left| counted < left), Reason::Deadline)?;
+
+        require(failure.is_within_budget, Reason::Budget)?;
+        let mut has_retries = true;
+        self.for_each_allowance(|allowance| has_retries &= allowance.retries > 0);
+        require(has_retries, Reason::TotalRetries)?;
+        require(!failure.is_cancelled, Reason::Cancelled)?;
+
+        self.tally.add(wait);
+        if failure.hint <= wait {
+            return Ok(wait);
+        }
+        let delay = self.spread_hint(time_left.filter(|_| !is_hint_free));
+        if let Some(deadline) = self.deadline.as_mut().filter(|_| is_hint_free) {
+            deadline.limit = deadline.limit.saturating_add(delay - wait);
+        }
+        Ok(delay)
+    }
+
+    /// Asks the call's own policy at every failure, so that its limits bound the `case`s too.
+    fn next_wait(&mut self) -> Option<Duration> {
+        if self.failure.limits.are_reached(self.tally) {
+            return None;
+        }
+        let own = self.execution.next_back_off()?;
+        let Some(case) = &mut self.case else { return Some(own) };
+        let wait = case.next_wait(own)?;
+        self.execution.replace_wait(own, wait);
+        Some(wait)
+    }
+
+    /// Clients that were all given one hint would all come back at once. So a random policy adds up
+    /// to a quarter of the hint, as far as `max_retry_after` and the deadline leave room.
+    fn spread_hint(&mut self, time_left: Option<Duration>) -> Duration {
+        let Failure { hint, max_hint, .. } = *self.failure;
+        let in_time = time_left.map_or(Duration::MAX, |left| left - Duration::from_nanos(1));
+        let longest = hint.saturating_add(hint / 4).min(max_hint).min(in_time);
+        let of_case = self.case.as_mut().and_then(|case| case.execution.draw(hint..=longest));
+        of_case.or_else(|| self.execution.draw(hint..=longest)).unwrap_or(hint)
+    }
+
+    fn for_each_allowance(&self, mut visit: impl FnMut(&mut Allowance)) {
+        for_each_allowance(self.total, &mut visit);
+    }
+}
+
+/// The time until `deadline`, or until that of an enclosing `total_retries` if that comes sooner.
+pub(super) fn time_left(deadline: Option<&Deadline>) -> Option<Duration> {
+    let mut left = deadline.map(Deadline::time_left);
+    for_each_allowance(None, &mut |allowance| left = earlier(left, allowance.deadline.as_ref()));
+    left
+}
+
+fn earlier(time_left: Option<Duration>, deadline: Option<&Deadline>) -> Option<Duration> {
+    match (time_left, deadline.map(Deadline::time_left)) {
+        (Some(one), Some(other)) => Some(one.min(other)),
+        (one, other) => one.or(other),
+    }
+}
+
+fn require(holds: bool, otherwise: Reason) -> Result<(), Reason> {
+    if holds { Ok(()) } else { Err(otherwise) }
+}

@@ -1,0 +1,187 @@
+//! What the hooks see, and why a call ends.
+
+use core::fmt;
+use core::time::Duration;
+
+/// Why there is no further attempt.
+///
+/// ```
+/// use reattempt::{Reason, retrying};
+///
+/// let mut reason = None;
+/// let parsed = retrying!(when = |_| false, on_finish = |end| reason = Some(end.reason()), || {
+///     "many".parse::<u8>()
+/// });
+/// assert!(parsed.is_err());
+/// assert_eq!(reason, Some(Reason::NotRetryable));
+/// ```
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Reason {
+    /// The last attempt succeeded.
+    Succeeded,
+    /// `on`, `except`, `when` or `retry_timeouts` ruled the error out.
+    NotRetryable,
+    /// The policy has no more waits: a count, `max_elapsed`, or its own end.
+    Exhausted,
+    /// The next wait, whether the policy's or a hint's, would reach the `deadline`.
+    Deadline,
+    /// The `budget` is at half or below.
+    Budget,
+    /// The `cancel` token was cancelled.
+    Cancelled,
+    /// `retry_after` asked for more than `max_retry_after`.
+    HintTooLong,
+    /// The `total_retries` of this call, or of one that it runs inside, are used up.
+    TotalRetries,
+    /// `on_retry` returned an error.
+    HookFailed,
+}
+
+impl Reason {
+    /// The name used in logs and metrics, such as `not_retryable`.
+    pub const fn as_str(self) -> &'static str {
+        match self {
+            Self::Succeeded => "succeeded",
+            Self::NotRetryable => "not_retryable",
+            Self::Exhausted => "exhausted",
+            Self::Deadline => "deadline",
+            Self::Budget => "budget",
+            Self::Cancelled => "cancelled",
+            Self::HintTooLong => "hint_too_long",
+            Self::TotalRetries => "total_retries",
+            Self::HookFailed => "hook_failed",
+        }
+    }
+}
+
+impl fmt::Display for Reason {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(self.as_str())
+    }
+}
+
+/// What `on_retry` sees before each wait. `O` is the function's return type.
+///
+/// ```
+/// use reattempt::{RetryEvent, retry};
+/// use std::io;
+///
+/// fn warn(event: RetryEvent<'_, io::Result<()>>) {
+///     eprintln!("attempt {} gave {:?}", event.attempt(), event.outcome());
+/// }
+///
+/// #[retry(on_retry = warn)]
+/// fn clean_up() -> io::Result<()> {
+///     std::fs::remove_file("lock")
+/// }
+/// ```
+#[derive(Debug)]
+pub struct RetryEvent<'a, O> {
+    attempt: u32,
+    delay: Duration,
+    // Unique, so that an async hook is `Send` if the outcome is, without it being `Sync`.
+    outcome: &'a mut O,
+}
+
+impl<O> RetryEvent<'_, O> {
+    /// The number of the attempt that failed, from 1.
+    pub fn attempt(&self) -> u32 {
+        self.attempt
+    }
+
+    /// The wait that comes next.
+    pub fn delay(&self) -> Duration {
+        self.delay
+    }
+
+    /// What the attempt returned.
+    pub fn outcome(&self) -> &O {
+        self.outcome
+    }
+}
+
+/// What `on_finish` sees once per finished call. `O` is the function's return type.
+///
+/// ```
+/// use reattempt::retry;
+///
+/// #[retry(fixed("1ms"), attempt = n, on_finish = |end| *attempts = end.attempts())]
+/// fn poll(attempts: &mut u32) -> Option<()> {
+///     (n == 2).then_some(())
+/// }
+///
+/// let mut attempts = 0;
+/// poll(&mut attempts);
+/// assert_eq!(attempts, 2);
+/// ```
+#[derive(Debug)]
+pub struct FinishEvent<'a, O> {
+    attempts: u32,
+    reason: Reason,
+    outcome: &'a O,
+}
+
+impl<O> FinishEvent<'_, O> {
+    /// How many attempts were made, the last included.
+    pub fn attempts(&self) -> u32 {
+        self.attempts
+    }
+
+    /// Why the call ended.
+    pub fn reason(&self) -> Reason {
+        self.reason
+    }
+
+    /// What the last attempt returned, before any `recover`.
+    pub fn outcome(&self) -> &O {
+        self.outcome
+    }
+}
+
+/// The second parameter of `recover`: how the call ended.
+///
+/// ```
+/// use reattempt::retry;
+///
+/// #[retry(fixed("1ms"), recover = |error, end| {
+///     Err(format!("{error} ({}, after {} attempts)", end.reason(), end.attempts()))
+/// })]
+/// fn connect() -> Result<(), String> {
+///     Err("refused".to_owned())
+/// }
+///
+/// assert_eq!(connect().unwrap_err(), "refused (exhausted, after 3 attempts)");
+/// ```
+#[derive(Clone, Copy, Debug)]
+pub struct RecoverEvent {
+    attempts: u32,
+    reason: Reason,
+}
+
+impl RecoverEvent {
+    /// How many attempts were made, the last included.
+    pub fn attempts(&self) -> u32 {
+        self.attempts
+    }
+
+    /// Why the call ended.
+    pub fn reason(&self) -> Reason {
+        self.reason
+    }
+}
+
+/// The event for a call whose attempt number `attempt` has failed.
+pub fn retry_event<O>(outcome: &mut O, attempt: u32, delay: Duration) -> RetryEvent<'_, O> {
+    RetryEvent { attempt, delay, outcome }
+}
+
+/// The event for a call that has ended.
+pub fn finish_event<O>(outcome: &O, (attempts, reason): (u32, Reason)) -> FinishEvent<'_, O> {
+    FinishEvent { attempts, reason, outcome }
+}
+
+/// The event for a call that has ended in an error.
+pub fn recover_event((attempts, reason): (u32, Reason)) -> RecoverEvent {
+    RecoverEvent { attempts, reason }
+}

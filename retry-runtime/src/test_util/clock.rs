@@ -1,0 +1,81 @@
+//! Keeps concurrent calls from using up each other's deadlines.
+//!
+//! A call with a time limit has a clock of its own: its position on the timeline. A wait moves the
+//! clock that it runs under, and the clocks round that one, but no other. Say A and B are both
+//! called by C:
+//!
+//! ```text
+//! A waits 3 minutes    A is at 3, B at 0, C at 3
+//! B waits 1 minute     A is at 3, B at 1, C at 3
+//! ```
+
+use std::iter;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::time::Duration;
+
+use super::timeline::Timeline;
+use crate::scope::{Scope, current_clock};
+
+/// One call's position in virtual time.
+#[derive(Clone, Debug)]
+pub(crate) struct VirtualClock(Arc<Node>);
+
+#[derive(Debug)]
+struct Node {
+    outer: Place,
+    position: Mutex<Duration>,
+}
+
+impl VirtualClock {
+    /// A clock that starts at the time of the one in force. `None` if time is not virtual.
+    pub(crate) fn branch() -> Option<Self> {
+        let outer = Place::current(Timeline::current()?);
+        Some(Self(Arc::new(Node { position: outer.position().into(), outer })))
+    }
+
+    fn position(&self) -> MutexGuard<'_, Duration> {
+        self.0.position.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+/// Where a wait happens: on a timeline, and perhaps under a call's clock.
+#[derive(Debug)]
+pub(super) struct Place {
+    pub(super) timeline: Timeline,
+    pub(super) clock: Option<VirtualClock>,
+}
+
+impl Place {
+    /// The clock in force on this thread counts, unless it belongs to another guard.
+    pub(super) fn current(timeline: Timeline) -> Self {
+        let clock = current_clock().filter(|clock| clock.0.outer.timeline.is(&timeline));
+        Self { timeline, clock }
+    }
+
+    pub(super) fn position(&self) -> Duration {
+        self.clock.as_ref().map_or_else(|| self.timeline.state().reached, |clock| *clock.position())
+    }
+
+    pub(super) fn reach(&self, end: Duration) {
+        for clock in iter::successors(self.clock.as_ref(), |clock| clock.0.outer.clock.as_ref()) {
+            let mut position = clock.position();
+            *position = end.max(*position);
+        }
+        let mut state = self.timeline.state();
+        state.reached = state.reached.max(end);
+    }
+
+    /// Passes time at once.
+    pub(super) fn skip(&self, delay: Duration) {
+        self.reach(self.position().saturating_add(delay));
+    }
+}
+
+/// The time that has been skipped, by the clock of `scope`, or else by anyone under this guard.
+pub(crate) fn skipped_in(scope: &Scope) -> Duration {
+    let Some(clock) = &scope.clock else {
+        return Timeline::current().map_or(Duration::ZERO, |timeline| timeline.skipped());
+    };
+    let advanced = clock.0.outer.timeline.state().advanced;
+    clock.position().saturating_add(advanced)
+}

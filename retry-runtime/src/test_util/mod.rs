@@ -1,0 +1,158 @@
+//! Test annotated functions without waiting, and without editing the attribute.
+//!
+//! ```
+//! use reattempt::{retry, test_util::VirtualTime};
+//! use std::time::Duration;
+//!
+//! #[retry(exponential(initial = "1m", multiplier = 2, max = "1h"), max_attempts = 4)]
+//! fn upload() -> Result<(), &'static str> {
+//!     Err("unavailable")
+//! }
+//!
+//! let time = VirtualTime::start();
+//! assert!(upload().is_err());
+//! assert_eq!(time.waits(), [60, 120, 240].map(Duration::from_secs));
+//! ```
+
+mod clock;
+pub(crate) mod timeline;
+mod wait;
+
+use std::future::poll_fn;
+use std::marker::PhantomData;
+use std::pin::pin;
+use std::time::Duration;
+use std::vec::Vec;
+
+use clock::Place;
+pub(crate) use clock::{VirtualClock, skipped_in};
+pub(crate) use timeline::Timeline;
+pub(crate) use wait::{block, sleep};
+
+/// While this guard lives, retries on its thread record their waits and skip them, and jitter is
+/// seeded.
+///
+/// ```
+/// use reattempt::{retrying, test_util::VirtualTime};
+///
+/// let time = VirtualTime::start();
+/// retrying!(fixed("1h"), || None::<()>);
+/// assert_eq!(time.elapsed().as_secs(), 2 * 3600);
+/// ```
+///
+/// A deadline counts the time that its own call skips, with the calls inside it, and an attribute's
+/// own `sleep` is not called. Everything else takes its real time, the timer of a `timeout` and the
+/// supervisor's waits included. Other threads are untouched unless you [`share`](Self::share) it.
+#[derive(Debug)]
+#[must_use = "time is virtual only while the guard lives"]
+pub struct VirtualTime {
+    timeline: Timeline,
+    /// It must be dropped on the thread that it covers.
+    not_send: PhantomData<*const ()>,
+}
+
+impl VirtualTime {
+    /// Starts virtual time, with the same jitter on every run.
+    pub fn start() -> Self {
+        Self::with_seed(0)
+    }
+
+    /// Starts virtual time, with jitter drawn from `seed`.
+    pub fn with_seed(seed: u64) -> Self {
+        SharedTime(Timeline::new(seed)).enter()
+    }
+
+    /// Every wait begun so far, in order.
+    pub fn waits(&self) -> Vec<Duration> {
+        self.timeline.state().waits.clone()
+    }
+
+    /// How much time has been skipped. Concurrent async waits overlap.
+    pub fn elapsed(&self) -> Duration {
+        self.timeline.skipped()
+    }
+
+    /// Moves deadlines on without recording a wait, as a slow attempt would.
+    ///
+    /// Called inside a call that has a time limit, it moves the time of that call and of those round
+    /// it. Called anywhere else, it moves everyone's.
+    pub fn advance(&self, by: Duration) {
+        let place = Place::current(self.timeline.clone());
+        if place.clock.is_some() {
+            place.skip(by);
+        } else {
+            let mut state = self.timeline.state();
+            state.advanced = state.advanced.saturating_add(by);
+        }
+    }
+
+    /// Tests whether a body is safe to run twice, by losing a reply.
+    ///
+    /// From now on, each call of the function with this `name` throws its first success away and
+    /// runs the body again at once. State carries over and the attempt's number goes up, but there is
+    /// no wait, no hook runs and no limit applies.
+    ///
+    /// ```
+    /// use reattempt::{retry, test_util::VirtualTime};
+    ///
+    /// #[retry]
+    /// fn charge(ledger: &mut Vec<u32>) -> Option<()> {
+    ///     ledger.push(100);
+    ///     Some(())
+    /// }
+    ///
+    /// let (time, mut ledger) = (VirtualTime::start(), Vec::new());
+    /// time.lose_first_success("charge");
+    /// charge(&mut ledger);
+    /// assert_eq!(ledger, [100, 100], "the customer paid twice");
+    /// ```
+    pub fn lose_first_success(&self, name: &str) {
+        self.timeline.state().lossy_names.push(name.into());
+    }
+
+    /// A handle that brings this virtual time to other threads and tasks.
+    pub fn share(&self) -> SharedTime {
+        SharedTime(self.timeline.clone())
+    }
+}
+
+impl Drop for VirtualTime {
+    fn drop(&mut self) {
+        self.timeline.leave();
+    }
+}
+
+/// Carries a [`VirtualTime`] to other threads and tasks.
+///
+/// ```
+/// use reattempt::{retrying, test_util::VirtualTime};
+///
+/// let time = VirtualTime::start();
+/// let shared = time.share();
+/// let worker = std::thread::spawn(move || {
+///     let _time = shared.enter();
+///     retrying!(fixed("1h"), || None::<()>)
+/// });
+/// worker.join().unwrap();
+/// assert_eq!(time.waits().len(), 2);
+/// ```
+#[derive(Clone, Debug)]
+pub struct SharedTime(Timeline);
+
+impl SharedTime {
+    /// Puts the virtual time in force on this thread too.
+    pub fn enter(&self) -> VirtualTime {
+        self.0.enter();
+        VirtualTime { timeline: self.0.clone(), not_send: PhantomData }
+    }
+
+    /// Runs `future` under the virtual time, on whichever threads poll it.
+    pub async fn scope<F: Future>(self, future: F) -> F::Output {
+        let mut future = pin!(future);
+        poll_fn(|cx| {
+            let _entered = self.enter();
+            future.as_mut().poll(cx)
+        })
+        .await
+    }
+}

@@ -1,0 +1,360 @@
+//! Runs a setup through each way to retry. An option that was not drawn gets a value with no effect.
+
+use std::sync::{Arc, Mutex, MutexGuard, OnceLock};
+use std::time::Duration;
+
+use reattempt::keyed::{State, WeakKeyed};
+use reattempt::test_util::VirtualTime;
+use reattempt::{Budget, Keyed, LinearBackOff, Policy, Reason, Retrier, retry, retrying};
+use tokio::time::{Instant, sleep};
+
+use super::{Config, HANG, Reply, Setup, Step};
+use crate::logs::events;
+use crate::support::{run, secs};
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Form {
+    Attribute,
+    /// The attribute with a schedule in place of `policy`, in a block.
+    Written,
+    Expression,
+    /// The attribute on a sync function, under virtual time.
+    Sync,
+    Retrier,
+    Supervisor,
+}
+
+/// What can be seen of a call from outside.
+#[derive(Debug, Default, PartialEq)]
+pub struct Trace {
+    pub starts: Vec<u64>,
+    pub events: Vec<Event>,
+    pub reason: Option<Reason>,
+    pub tokens: Option<u32>,
+}
+
+/// A line of the log, with its attempt, its reason and its delay.
+#[derive(Debug, PartialEq)]
+pub enum Event {
+    Retrying(usize, String, String),
+    GaveUp(usize, String),
+    Recovered(usize),
+}
+
+impl Form {
+    pub const ALL: [Self; 6] = [
+        Self::Attribute,
+        Self::Written,
+        Self::Expression,
+        Self::Sync,
+        Self::Retrier,
+        Self::Supervisor,
+    ];
+
+    pub fn has_a_deadline_for_each_streak(self) -> bool {
+        matches!(self, Self::Retrier | Self::Supervisor)
+    }
+
+    /// `setup` without the options that this form lacks.
+    pub fn share_of(self, setup: &Setup) -> Setup {
+        let mut setup = setup.clone();
+        if matches!(self, Self::Retrier | Self::Supervisor) {
+            (setup.limits, setup.case, setup.timeout) = (Config::ENDLESS, None, None);
+            for step in &mut setup.script {
+                *step = Step { progresses: false, inner_failures: 0, ..*step };
+                *step = Step { hook_takes: 0, hook_fails: false, ..*step };
+            }
+        }
+        match self {
+            Self::Attribute | Self::Expression => {}
+            Self::Written => {
+                setup.config = Config::ENDLESS;
+                setup.script.iter_mut().for_each(|step| step.reload = None);
+            }
+            Self::Sync => setup.timeout = None,
+            Self::Retrier => {
+                setup.reset_after = None;
+                // Its caller tells it only of errors that are worth a retry.
+                setup.script.retain(|step| step.reply != Reply::Denied);
+            }
+            Self::Supervisor => {
+                (setup.max_retry_after, setup.total_retries, setup.tokens) = (None, None, None);
+                // A key takes up a changed policy at once, and the attribute at its next streak.
+                let healthy = setup.reset_after.unwrap_or(u64::MAX);
+                for step in setup.script.iter_mut().filter(|step| step.takes < healthy) {
+                    step.reload = None;
+                }
+            }
+        }
+        setup
+    }
+
+    pub fn run(self, setup: &Setup) -> Trace {
+        let server = Arc::new(Server::new(setup));
+        let logged = events(|| match (self, setup.timeout) {
+            (Self::Attribute, Some(limit)) => run(attribute_with_timeout(&server, secs(limit))),
+            (Self::Attribute, None) => run(attribute(&server)),
+            (Self::Written, Some(limit)) => run(written::with_timeout(&server, secs(limit))),
+            (Self::Written, None) => run(written::plain(&server)),
+            (Self::Expression, _) => run(expression(&server)),
+            (Self::Sync, _) => sync(&server, &VirtualTime::start()),
+            (Self::Retrier, _) => run(by_hand(&server)),
+            (Self::Supervisor, _) => run(supervised(&server)),
+        });
+        let event = |line: &serde_json::Value| {
+            let text = |field: &str| line[field].as_str().unwrap().to_owned();
+            let attempt = line["attempt"].as_u64().unwrap() as usize;
+            match &*text("message") {
+                "retrying" => Event::Retrying(attempt, text("reason"), text("delay")),
+                "giving up" => Event::GaveUp(attempt, text("reason")),
+                _ => Event::Recovered(attempt),
+            }
+        };
+        let seen = server.seen();
+        Trace {
+            starts: seen.starts.clone(),
+            events: logged.iter().filter(|line| line["name"] == NAME).map(event).collect(),
+            reason: seen.reason,
+            tokens: setup.tokens.map(|_| server.budget.tokens() as u32),
+        }
+    }
+}
+
+const NAME: &str = "subject";
+
+#[derive(Debug)]
+struct Error {
+    reply: Reply,
+    hint: Option<Duration>,
+}
+
+const DROPPED: Error = Error { reply: Reply::Dropped, hint: None };
+
+type Outcome = Result<(), Error>;
+
+/// Plays the script.
+struct Server {
+    setup: Setup,
+    budget: Budget,
+    origin: OnceLock<Instant>,
+    seen: Mutex<Seen>,
+}
+
+struct Seen {
+    config: Config,
+    progress: u32,
+    starts: Vec<u64>,
+    reason: Option<Reason>,
+}
+
+impl Server {
+    fn new(setup: &Setup) -> Self {
+        let seen = Seen { config: setup.config, progress: 0, starts: Vec::new(), reason: None };
+        let budget = Budget::new(setup.tokens.unwrap_or(1000), 1.0);
+        Self { setup: setup.clone(), budget, origin: OnceLock::new(), seen: Mutex::new(seen) }
+    }
+
+    fn seen(&self) -> MutexGuard<'_, Seen> {
+        self.seen.lock().unwrap()
+    }
+
+    fn begin(&self, now: Duration) -> Step {
+        let mut seen = self.seen();
+        seen.starts.push(now.as_secs());
+        let step = self.setup.step(seen.starts.len());
+        seen.config = step.reload.unwrap_or(seen.config);
+        seen.progress += u32::from(step.progresses);
+        step
+    }
+
+    async fn attempt(&self) -> Outcome {
+        let step = self.begin(self.origin.get_or_init(Instant::now).elapsed());
+        let inner = async |n| (n > step.inner_failures).then_some(());
+        retrying!(fixed("1m"), forever, attempt = n, async || inner(n).await).await;
+        sleep(secs(step.takes)).await;
+        step.outcome()
+    }
+
+    async fn hook(&self, attempt: u32) -> Outcome {
+        let step = self.setup.step(attempt as usize);
+        sleep(secs(step.hook_takes)).await;
+        step.hook_outcome()
+    }
+
+    fn is_throttled(&self, error: &Error) -> bool {
+        error.reply == Reply::Throttled && self.setup.case.is_some()
+    }
+}
+
+impl Step {
+    fn outcome(&self) -> Outcome {
+        match self.reply {
+            Reply::Success => Ok(()),
+            reply => Err(Error { reply, hint: self.hint.map(secs) }),
+        }
+    }
+
+    fn hook_outcome(&self) -> Outcome {
+        if self.hook_fails { Err(DROPPED) } else { Ok(()) }
+    }
+}
+
+impl Config {
+    fn policy(self) -> Policy {
+        let schedule = LinearBackOff::new().initial(secs(self.step)).max(Duration::MAX);
+        let mut policy = schedule.into_policy();
+        policy = self.max_retries.into_iter().fold(policy, Policy::max_retries);
+        policy = self.max_elapsed.map(secs).into_iter().fold(policy, Policy::max_elapsed);
+        self.deadline.map(secs).into_iter().fold(policy, Policy::deadline)
+    }
+}
+
+fn or_never(limit: Option<u64>) -> Duration {
+    limit.map_or(Duration::MAX, secs)
+}
+
+/// Puts the options that all macro forms share, and `$own`, on an item or in `retrying!`.
+macro_rules! with_options {
+    (@ [item $($item:tt)*] $($option:tt)*) => { #[retry($($option)*)] $($item)* };
+    (@ [closure $($closure:tt)*] $($option:tt)*) => { retrying!($($option)*, $($closure)*) };
+    ($server:ident, [$($own:tt)*], $($target:tt)*) => {
+        with_options! {
+            @ [$($target)*]
+            name = NAME,
+            max_retries = $server.setup.limits.max_retries.unwrap_or(u32::MAX),
+            max_elapsed = or_never($server.setup.limits.max_elapsed),
+            deadline = or_never($server.setup.limits.deadline),
+            total_retries = $server.setup.total_retries.unwrap_or(u32::MAX),
+            when = |error| error.reply != Reply::Denied,
+            case(error if $server.is_throttled(error), policy = $server.setup.case.map(Config::policy)),
+            retry_after = |outcome| outcome.as_ref().err()?.hint,
+            max_retry_after = or_never($server.setup.max_retry_after),
+            reset_after = or_never($server.setup.reset_after),
+            progress = $server.seen().progress,
+            budget = $server.budget,
+            on_finish = |end| $server.seen().reason = Some(end.reason()),
+            $($own)*
+        }
+    };
+}
+
+with_options! {
+    server,
+    [policy = server.seen().config.policy(), on_retry = |event| server.hook(event.attempt())],
+    item async fn attribute(server: &Server) -> Outcome {
+        server.attempt().await
+    }
+}
+
+with_options! {
+    server,
+    [
+        policy = server.seen().config.policy(),
+        on_retry = async |event| server.hook(event.attempt()).await,
+        timeout = limit,
+        on_timeout = |_| DROPPED
+    ],
+    item async fn attribute_with_timeout(server: &Server, limit: Duration) -> Outcome {
+        server.attempt().await
+    }
+}
+
+with_options! {
+    server,
+    [linear(initial = "1m", max = "1d"), on_retry = async |event| server.hook(event.attempt()).await],
+    item mod written {
+        use super::*;
+
+        #[retry]
+        pub(super) async fn plain(server: &Server) -> Outcome {
+            server.attempt().await
+        }
+
+        #[retry(timeout = limit, on_timeout = |_| DROPPED)]
+        pub(super) async fn with_timeout(server: &Server, limit: Duration) -> Outcome {
+            server.attempt().await
+        }
+    }
+}
+
+async fn expression(server: &Server) -> Outcome {
+    macro_rules! call { ($($timeout:tt)*) => {
+        with_options!(
+            server,
+            [$($timeout)* policy = server.seen().config.policy(), on_retry = |event| server.hook(event.attempt())],
+            closure async || server.attempt().await
+        )
+    }}
+    match server.setup.timeout {
+        Some(limit) => call!(timeout = secs(limit), on_timeout = |_| DROPPED,).await,
+        None => call!().await,
+    }
+}
+
+with_options! {
+    server,
+    [
+        policy = server.seen().config.policy(),
+        on_retry = |event| {
+            let step = server.setup.step(event.attempt() as usize);
+            time.advance(secs(step.hook_takes));
+            step.hook_outcome()
+        }
+    ],
+    item fn sync(server: &Server, time: &VirtualTime) -> Outcome {
+        let step = server.begin(time.elapsed());
+        retrying!(fixed("1m"), forever, attempt = n, || (n > step.inner_failures).then_some(()));
+        time.advance(secs(step.takes));
+        step.outcome()
+    }
+}
+
+/// A `Retrier` has no `total_retries` of its own, but is bound by that of a call round it.
+#[retry(max_attempts = 1, total_retries = server.setup.total_retries.unwrap_or(u32::MAX))]
+async fn by_hand(server: &Server) -> Outcome {
+    let mut retrier = Retrier::new(server.setup.config.policy())
+        .name(NAME)
+        .budget(&server.budget)
+        .max_retry_after(or_never(server.setup.max_retry_after));
+    let reason = loop {
+        let Err(error) = server.attempt().await else {
+            retrier.succeeded();
+            break Reason::Succeeded;
+        };
+        match retrier.failed("down", error.hint) {
+            Ok(wait) => sleep(wait).await,
+            Err(reason) => break reason,
+        }
+    };
+    server.seen().reason = Some(reason);
+    Ok(())
+}
+
+/// Every run reloads the policy, whether or not it has changed.
+async fn supervised(server: &Arc<Server>) -> Outcome {
+    let handle = Arc::new(OnceLock::<WeakKeyed<(), Error>>::new());
+    let (in_routine, in_policy, reloads) = (server.clone(), server.clone(), handle.clone());
+    let keyed = Keyed::builder(move |(), _| {
+        let (server, keyed) = (in_routine.clone(), reloads.get().and_then(WeakKeyed::upgrade));
+        async move {
+            let outcome = server.attempt().await;
+            keyed.unwrap().reload_policies();
+            outcome
+        }
+    })
+    .name(NAME)
+    .back_off(move |()| in_policy.seen().config.policy())
+    .give_up_if(|error| error.reply == Reply::Denied)
+    .retry_after(|error| error.hint)
+    .reset_after(or_never(server.setup.reset_after))
+    .build();
+    handle.set(keyed.downgrade()).unwrap();
+    keyed.insert(());
+    sleep(secs(20 * HANG)).await;
+    server.seen().reason = match keyed.status(&()).unwrap().state() {
+        State::Finished => Some(Reason::Succeeded),
+        State::GaveUp(reason) => Some(reason),
+        _ => None,
+    };
+    Ok(())
+}

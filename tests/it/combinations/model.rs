@@ -1,0 +1,162 @@
+//! What a call should do.
+
+use reattempt::Reason;
+
+use super::forms::{Event, Form, Trace};
+use super::{Config, MINUTE, Reply, Setup, Step};
+
+/// The waits that a schedule has given since the streak began.
+#[derive(Default)]
+struct Tally {
+    retries: u32,
+    waited: u64,
+}
+
+impl Tally {
+    fn has_reached(&self, limits: &Config) -> bool {
+        limits.max_retries.is_some_and(|max| self.retries >= max)
+            || limits.max_elapsed.is_some_and(|max| self.waited >= max)
+    }
+
+    fn next_wait(&self, config: &Config) -> u64 {
+        config.step * u64::from(self.retries + 1)
+    }
+
+    fn add(&mut self, wait: u64) {
+        (self.retries, self.waited) = (self.retries + 1, self.waited + wait);
+    }
+}
+
+struct Model<'a> {
+    setup: &'a Setup,
+    form: Form,
+    now: u64,
+    /// The latest config, and the one that the streak began with.
+    loaded: Config,
+    config: Config,
+    own: Tally,
+    case: Tally,
+    deadline: u64,
+    case_deadline: u64,
+    total_retries: u32,
+    trace: Trace,
+}
+
+const NEVER: u64 = u64::MAX;
+
+pub fn run(setup: &Setup, form: Form) -> Trace {
+    let mut model = Model {
+        setup,
+        form,
+        now: 0,
+        loaded: setup.config,
+        config: setup.config,
+        own: Tally::default(),
+        case: Tally::default(),
+        deadline: setup.limits.deadline.unwrap_or(NEVER),
+        case_deadline: NEVER,
+        total_retries: setup.total_retries.unwrap_or(u32::MAX),
+        trace: Trace { tokens: setup.tokens, ..Trace::default() },
+    };
+    model.begin_streak();
+    for attempt in 1.. {
+        if let Err(reason) = model.round(attempt) {
+            model.trace.reason = Some(reason);
+            match reason {
+                Reason::Succeeded if attempt == 1 => {}
+                Reason::Succeeded => model.trace.events.push(Event::Recovered(attempt)),
+                reason => model.trace.events.push(Event::GaveUp(attempt, reason.to_string())),
+            }
+            break;
+        }
+    }
+    model.trace
+}
+
+impl Model<'_> {
+    fn begin_streak(&mut self) {
+        (self.config, self.own, self.case) = (self.loaded, Tally::default(), Tally::default());
+        let from_now = |limit: Option<u64>| limit.map_or(NEVER, |limit| self.now + limit);
+        if self.form.has_a_deadline_for_each_streak() {
+            self.deadline = from_now(self.setup.limits.deadline);
+        }
+        self.deadline = self.deadline.min(from_now(self.config.deadline));
+        let of_case = from_now(self.setup.case.and_then(|case| case.deadline));
+        self.case_deadline = self.case_deadline.min(of_case);
+    }
+
+    fn round(&mut self, attempt: usize) -> Result<(), Reason> {
+        let (mut step, started) = (self.setup.step(attempt), self.now);
+        let timed_out = self.attempt(&step);
+        if timed_out {
+            (step.reply, step.hint) = (Reply::Dropped, None);
+        }
+        if step.reply == Reply::Success {
+            self.trace.tokens =
+                self.trace.tokens.zip(self.setup.tokens).map(|(left, max)| max.min(left + 1));
+            return Err(Reason::Succeeded);
+        }
+        let has_lasted = self.setup.reset_after.is_some_and(|enough| self.now - started >= enough);
+        let is_first_of_a_key = self.form == Form::Supervisor && attempt == 1;
+        if step.progresses || (has_lasted && !timed_out) || is_first_of_a_key {
+            self.begin_streak();
+        }
+        let delay = self.decide(&step)?;
+        let cause = if timed_out { "timed_out" } else { "failed" };
+        self.trace.events.push(Event::Retrying(attempt, cause.to_owned(), format!("{delay}s")));
+
+        self.now += step.hook_takes;
+        require(self.now < self.deadline || self.form == Form::Sync, Reason::Deadline)?;
+        require(!step.hook_fails, Reason::HookFailed)?;
+        self.now += delay;
+        require(self.now < self.deadline, Reason::Deadline)
+    }
+
+    /// Returns whether it timed out.
+    fn attempt(&mut self, step: &Step) -> bool {
+        self.trace.starts.push(self.now);
+        self.loaded = step.reload.unwrap_or(self.loaded);
+        let cut_at = self.setup.timeout.map_or(NEVER, |limit| self.deadline.min(self.now + limit));
+        for _ in 0..step.inner_failures {
+            if self.now < cut_at && self.total_retries > 0 && self.now + MINUTE < self.deadline {
+                self.total_retries -= 1;
+                self.now += MINUTE;
+            }
+        }
+        self.now = cut_at.min(self.now + step.takes);
+        self.now == cut_at
+    }
+
+    fn decide(&mut self, step: &Step) -> Result<u64, Reason> {
+        require(step.reply != Reply::Denied, Reason::NotRetryable)?;
+        self.trace.tokens = self.trace.tokens.map(|left| left.saturating_sub(1));
+        let is_exhausted =
+            self.own.has_reached(&self.config) || self.own.has_reached(&self.setup.limits);
+        require(!is_exhausted, Reason::Exhausted)?;
+
+        let (mut wait, mut deadline) = (self.own.next_wait(&self.config), self.deadline);
+        if let Some(case) = self.setup.case.filter(|_| step.reply == Reply::Throttled) {
+            require(!self.case.has_reached(&case), Reason::Exhausted)?;
+            (wait, deadline) = (self.case.next_wait(&case), deadline.min(self.case_deadline));
+            self.case.add(wait);
+        }
+        self.own.add(wait);
+
+        let delay = wait.max(step.hint.unwrap_or(0));
+        require(step.hint <= self.setup.max_retry_after.or(Some(NEVER)), Reason::HintTooLong)?;
+        if self.form == Form::Supervisor {
+            // A hint never makes a key give up.
+            self.deadline = self.deadline.saturating_add(delay - wait);
+            deadline = self.deadline;
+        }
+        require(self.now + delay < deadline, Reason::Deadline)?;
+        let tokens = self.trace.tokens.zip(self.setup.tokens);
+        require(tokens.is_none_or(|(left, max)| left * 2 > max), Reason::Budget)?;
+        self.total_retries = self.total_retries.checked_sub(1).ok_or(Reason::TotalRetries)?;
+        Ok(delay)
+    }
+}
+
+fn require(holds: bool, otherwise: Reason) -> Result<(), Reason> {
+    if holds { Ok(()) } else { Err(otherwise) }
+}

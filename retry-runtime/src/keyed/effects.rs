@@ -8,6 +8,8 @@ use tokio_util::sync::CancellationToken;
 
 /// `S` is a slot, and `G` whatever is to be dropped.
 pub(super) enum Effect<S, G> {
+    /// A reload began after the slot's policy was chosen, and did not see it.
+    ReloadPolicy(Arc<S>),
     StartDriver(Arc<S>),
     RemoveLater(Arc<S>, Removal),
     Cancel(CancellationToken),

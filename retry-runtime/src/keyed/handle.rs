@@ -8,7 +8,6 @@ use super::driver::is_inside;
 use super::key::Key;
 use super::panics::Contained;
 use super::settings::KeyData;
-use super::slot::Locked;
 use super::status::Status;
 use super::supervisor::Supervisor;
 
@@ -135,11 +134,12 @@ impl<K: Key, E, D> Keyed<K, E, D> {
         Q: Hash + Eq + ?Sized,
     {
         let Some(old) = self.key_data(key) else { return false };
-        let new = self.supervisor().settings.construct(Contained::new(K::clone(&old.key)));
+        let new = self.supervisor().construct(Contained::new(K::clone(&old.key)));
         let hash = self.supervisor().hash(key);
         self.supervisor().change(|table, effects| {
             let Some(mut locked) = table.get(hash, key) else { return false };
             locked.replace_data(new.clone(), effects);
+            locked.catch_up(table.reloads, effects);
             table.restart(locked, effects);
             true
         })
@@ -164,21 +164,13 @@ impl<K: Key, E, D> Keyed<K, E, D> {
     /// Asks [`back_off`](super::Builder::back_off) again for every key's policy.
     ///
     /// Runs and pending waits are left alone, and so are keys that have finished or given up. Each
-    /// key's next failure starts a new streak.
+    /// key's next failure starts a new streak, unless its policy is a built-in one that has not changed.
     pub fn reload_policies(&self) {
-        let supervisor = self.supervisor();
-        for entry in self.all_key_data() {
-            let policy = (supervisor.settings.policy_for)(&entry.key);
-            let hash = supervisor.hash(&*entry.key);
-            supervisor.change(|table, effects| {
-                // A key that was reset meanwhile has a newer policy than this one.
-                let is_same =
-                    |locked: &Locked<'_, K, E, D>| Arc::ptr_eq(&locked.record.key_data, &entry);
-                if let Some(mut locked) = table.present_with(hash).find(is_same) {
-                    locked.replace_policy(policy.clone(), effects);
-                }
-            });
-        }
+        let mut table = self.supervisor().table();
+        table.reloads = table.reloads.saturating_add(1);
+        let slots: Vec<_> = table.present().map(|locked| Arc::clone(locked.slot)).collect();
+        drop(table);
+        slots.iter().for_each(|slot| self.supervisor().reload_policy(slot));
     }
 
     /// Whether `key` is present. It still is during its release delay.

@@ -68,7 +68,7 @@ impl<K: Key, E, D> Keyed<K, E, D> {
         if let Some(done) = supervisor.change(|table, effects| keep(table, &key, effects)) {
             return done;
         }
-        let new = supervisor.settings.construct(key);
+        let new = supervisor.construct(key);
         supervisor.change(|table, effects| {
             keep(table, &new.key_data.key, effects)
                 .unwrap_or_else(|| Some(then(table.add(hash, new.clone(), effects), true)))

@@ -43,18 +43,20 @@ pub(super) struct KeyData<K, D> {
 pub(super) struct Constructed<K, D> {
     pub(super) key_data: Arc<KeyData<K, D>>,
     pub(super) policy: KeyPolicy,
+    /// How many reloads had begun before the policy was chosen.
+    pub(super) reloads: u32,
 }
 
 impl<K, D> Clone for Constructed<K, D> {
     fn clone(&self) -> Self {
-        Self { key_data: Arc::clone(&self.key_data), policy: self.policy.clone() }
+        Self { key_data: Arc::clone(&self.key_data), policy: self.policy.clone(), ..*self }
     }
 }
 
 impl<K, E, D> Settings<K, E, D> {
-    pub(super) fn construct(&self, key: Contained<K>) -> Constructed<K, D> {
+    pub(super) fn construct(&self, key: Contained<K>, reloads: u32) -> Constructed<K, D> {
         let policy = (self.policy_for)(&key);
         let data = Contained::new((self.data)(&key));
-        Constructed { key_data: Arc::new(KeyData { key, data }), policy }
+        Constructed { key_data: Arc::new(KeyData { key, data }), policy, reloads }
     }
 }

@@ -7,7 +7,7 @@
 use std::boxed::Box;
 use std::mem;
 use std::num::NonZeroU64;
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicU32, Ordering};
 use std::sync::{Arc, Mutex, MutexGuard};
 use std::task::Waker;
 
@@ -40,6 +40,9 @@ pub(super) struct Slot<K, E, D> {
     pub(super) hash: u64,
     /// The current run or wait has been called off. Written under the lock, read without it.
     is_interrupted: AtomicBool,
+    /// How many reloads had begun before the policy was chosen. It is used only under the lock, but
+    /// here it fits in padding.
+    reloads: AtomicU32,
     record: Mutex<Record<K, E, D>>,
 }
 
@@ -80,7 +83,8 @@ pub(super) struct Lease {
 
 impl<K, E, D> Slot<K, E, D> {
     /// A slot with no lease yet.
-    pub(super) fn new(hash: u64, Constructed { key_data, policy }: Constructed<K, D>) -> Arc<Self> {
+    pub(super) fn new(hash: u64, new: Constructed<K, D>) -> Arc<Self> {
+        let Constructed { key_data, policy, reloads } = new;
         let record = Record {
             key_data,
             policy,
@@ -94,7 +98,12 @@ impl<K, E, D> Slot<K, E, D> {
             waker: None,
             stop: None,
         };
-        Arc::new(Self { hash, is_interrupted: AtomicBool::new(false), record: Mutex::new(record) })
+        Arc::new(Self {
+            hash,
+            is_interrupted: false.into(),
+            reloads: reloads.into(),
+            record: record.into(),
+        })
     }
 
     pub(super) fn lock(self: &Arc<Self>) -> Locked<'_, K, E, D> {
@@ -167,7 +176,7 @@ impl<K, E, D> Locked<'_, K, E, D> {
 
     /// Starts over with new data, a new policy and no history.
     pub(super) fn replace_data(&mut self, new: Constructed<K, D>, effects: &mut Effects<K, E, D>) {
-        self.replace_policy(new.policy, effects);
+        self.replace_policy(new.policy, new.reloads, effects);
         let record = &mut *self.record;
         record.attempts = 0;
         let old = mem::replace(&mut record.key_data, new.key_data);
@@ -175,8 +184,25 @@ impl<K, E, D> Locked<'_, K, E, D> {
         effects.push(Effect::Drop(DeferredDrop::Past(past)));
     }
 
+    /// Has the policy chosen again, if it is older than the last of the table's `reloads`.
+    pub(super) fn catch_up(&self, reloads: u32, effects: &mut Effects<K, E, D>) {
+        if self.reloads() < reloads {
+            effects.push(Effect::ReloadPolicy(Arc::clone(self.slot)));
+        }
+    }
+
+    pub(super) fn reloads(&self) -> u32 {
+        self.slot.reloads.load(Ordering::Relaxed)
+    }
+
     /// Makes the next failure start a new streak with `policy`, unless that has not changed.
-    pub(super) fn replace_policy(&mut self, policy: KeyPolicy, effects: &mut Effects<K, E, D>) {
+    pub(super) fn replace_policy(
+        &mut self,
+        policy: KeyPolicy,
+        reloads: u32,
+        effects: &mut Effects<K, E, D>,
+    ) {
+        self.slot.reloads.store(reloads, Ordering::Relaxed);
         self.record.is_streak_over |= !policy.is_known_to_equal(&self.record.policy);
         let old = mem::replace(&mut self.record.policy, policy);
         effects.push(Effect::Drop(DeferredDrop::Policy(old)));

@@ -14,8 +14,8 @@ use tokio_util::sync::CancellationToken;
 
 use super::dispose::{Garbage, dispose};
 use super::effects::{Effect, Removal};
-use super::panics::{Contained, lock};
-use super::settings::Settings;
+use super::panics::{Contained, catch_panic, lock};
+use super::settings::{Constructed, Settings};
 use super::slot::{DeferredDrop, Effects, Slot};
 use super::table::Table;
 use crate::platform::LONGEST_TIMER;
@@ -121,6 +121,8 @@ impl<K, E, D> Supervisor<K, E, D> {
         let mut dropped = Vec::new();
         for effect in effects.drain(..) {
             match effect {
+                // The reload that this stands in for has returned, so a panic has nobody to reach.
+                Effect::ReloadPolicy(slot) => _ = catch_panic(|| self.reload_policy(&slot)),
                 Effect::StartDriver(slot) => (self.start_driver)(self, slot),
                 Effect::RemoveLater(slot, removal) => (self.remove_later)(self, &slot, removal),
                 Effect::Cancel(token) => token.cancel(),
@@ -131,6 +133,26 @@ impl<K, E, D> Supervisor<K, E, D> {
         if !dropped.is_empty() {
             dispose((self.erase)(dropped));
         }
+    }
+
+    /// Calls the user's constructors.
+    pub(super) fn construct(&self, key: Contained<K>) -> Constructed<K, D> {
+        let reloads = self.table().reloads;
+        self.settings.construct(key, reloads)
+    }
+
+    /// Chooses the slot's policy again. That runs the user's code, and so under no lock. Meanwhile a
+    /// reset or a later reload may bring a newer policy, which then stays.
+    pub(super) fn reload_policy(self: &Arc<Self>, slot: &Arc<Slot<K, E, D>>) {
+        let reloads = self.table().reloads;
+        let key_data = slot.lock().key_data();
+        let policy = (self.settings.policy_for)(&key_data.key);
+        self.change(|_, effects| {
+            let mut locked = slot.lock();
+            if Arc::ptr_eq(&locked.record.key_data, &key_data) && locked.reloads() <= reloads {
+                locked.replace_policy(policy.clone(), reloads, effects);
+            }
+        });
     }
 
     pub(super) fn is_closed(&self) -> bool {

@@ -114,7 +114,7 @@ impl<K: Key, D> Wanted<K, D> {
             !table.is_closed && table.get(*hash, &**key).is_none()
         };
         if is_missing {
-            *constructed = Some(supervisor.settings.construct(Contained::new(K::clone(key))));
+            *constructed = Some(supervisor.construct(Contained::new(K::clone(key))));
         }
     }
 

@@ -28,6 +28,8 @@ pub(super) struct Table<K, E, D> {
     /// How many keys are present. Slots may outlive their keys.
     pub(super) len: usize,
     pub(super) journal: Journal,
+    /// How many times `reload_policies` has begun.
+    pub(super) reloads: u32,
     pub(super) is_paused: bool,
     pub(super) is_closed: bool,
 }
@@ -40,6 +42,7 @@ impl<K, E, D> Table<K, E, D> {
             last_id: NonZeroU64::MIN,
             len: 0,
             journal: Journal::default(),
+            reloads: 0,
             is_paused: false,
             is_closed: false,
         }
@@ -103,6 +106,7 @@ impl<K, E, D> Table<K, E, D> {
             Entry::Vacant(entry) => entry.insert((hash, Slot::new(hash, new))).into_mut().1.lock(),
         };
         locked.record.lease = Some(lease);
+        locked.catch_up(self.reloads, effects);
         if !self.is_paused {
             locked.ensure_driver(effects);
         }

@@ -10,7 +10,7 @@ use reattempt::{FixedBackOff, Jitter, Keyed, LinearBackOff, Reason};
 use tokio::time::Instant;
 
 use super::{Error, Key, failing, pass, serving, watch};
-use crate::support::{ms, secs};
+use crate::support::{Log, ms, secs};
 
 #[tokio::test(start_paused = true)]
 async fn a_finished_routine_is_restarted_by_the_policy() {
@@ -180,4 +180,35 @@ fn a_run_error_has_the_routines_as_its_source() {
     let failed = RunError::Failed(Arc::new(io::Error::other("reset")));
     assert!(failed.source().unwrap().is::<io::Error>());
     assert!(RunError::<io::Error>::Aborted.source().is_none());
+}
+
+/// The first wait of "a" after `operation`, during whose call of `back_off` the config changes from
+/// 100 ms to 7 ms and is reloaded, as another thread might do.
+async fn wait_after_overtaken(is_present: bool, operation: fn(&Keyed<Key, Error>)) -> u128 {
+    let (config, handle) = (AtomicU64::new(100), Arc::new(Log::<Keyed<Key, Error>>::new()));
+    let overtaker = Arc::clone(&handle);
+    let (builder, runs) = failing();
+    let keyed = builder
+        .back_off(move |_| {
+            let read = config.load(Relaxed);
+            if let Some(keyed) = overtaker.take().pop() {
+                config.store(7, Relaxed);
+                keyed.reload_policies();
+            }
+            FixedBackOff::new(ms(read))
+        })
+        .build();
+    keyed.sync(is_present.then_some("a"));
+    handle.push(keyed.clone());
+    operation(&keyed);
+    pass(150).await;
+    runs.start_times()[1]
+}
+
+#[tokio::test(start_paused = true)]
+async fn the_newest_policy_wins_whatever_a_reload_overtakes() {
+    assert_eq!(wait_after_overtaken(false, |keyed| _ = keyed.insert("a")).await, 7);
+    assert_eq!(wait_after_overtaken(false, |keyed| _ = keyed.sync(["a"])).await, 7);
+    assert_eq!(wait_after_overtaken(true, |keyed| _ = keyed.reset("a")).await, 7);
+    assert_eq!(wait_after_overtaken(true, Keyed::reload_policies).await, 7);
 }

@@ -1,36 +1,62 @@
-//! Fails if a call that succeeds costs more than it may. Only exact counts are held to a bar.
+//! Fails if a call that succeeds costs more than it may. Each bar is a share of what the best peer
+//! adds in the same run, so a new compiler moves both sides. Only exact counts are held to a bar.
 
 use anyhow::{Context, Result, ensure};
 
-use crate::success::{CONFIGURED, EXPRESSION, TIMEOUT, WRITTEN, added};
-use crate::timeout::{BACKON, OURS, added_instructions};
+use crate::success::{self, Added, CONFIGURED, EXPRESSION, TIMEOUT, WRITTEN, added};
+use crate::timeout::{self, added_instructions};
+
+/// A figure's name, and how to read it.
+type Figure = (&'static str, fn(&Added) -> Option<i64>);
+
+const SYNC: Figure = ("instructions, sync", |cost| cost.sync);
+const ASYNC: Figure = ("instructions, async", |cost| Some(cost.asynchronous));
+const FUTURE: Figure = ("bytes of future", |cost| Some(cost.future_size));
+
+#[derive(Default)]
+struct Bars {
+    missed: Vec<String>,
+}
+
+impl Bars {
+    fn hold(&mut self, name: &str, ours: i64, peer: i64, most: f64) {
+        let share = if ours == 0 { 0.0 } else { ours as f64 / peer as f64 };
+        println!("| {name} | {ours} | {peer} | {share:.2} | {most} |");
+        self.missed.extend((share > most).then(|| name.to_owned()));
+    }
+
+    fn success(&mut self, subject: &str, peers: &[Added], bars: &[(Figure, f64)]) -> Result<()> {
+        let cost = added(subject)?;
+        for &((what, read), most) in bars {
+            let best = peers.iter().filter_map(read).min().context("no peer has this figure")?;
+            self.hold(&format!("{subject}: {what}"), read(&cost).context(what)?, best, most);
+        }
+        let effects = cost.allocations + cost.clock_reads;
+        self.hold(&format!("{subject}: allocations and clock reads"), effects, 0, 0.0);
+        Ok(())
+    }
+}
 
 pub fn check() -> Result<()> {
-    let mut rows = Vec::new();
-    let mut bar = |subject: &str, what: &str, measured: i64, most: i64| {
-        rows.push((format!("{subject}: {what}"), measured, most));
-    };
-    for name in [WRITTEN, EXPRESSION] {
-        let cost = added(name)?;
-        bar(name, "instructions, sync", cost.sync.context("no sync form")?, 14);
-        bar(name, "instructions, async", cost.asynchronous, 28);
-        bar(name, "bytes of future", cost.future_size, 64);
-        bar(name, "allocations and clock reads", cost.allocations + cost.clock_reads, 0);
+    println!("| | Added | Peer | Share | Bar |\n|---|--:|--:|--:|--:|");
+    let mut bars = Bars::default();
+    let peers = success::PEERS.map(added).into_iter().collect::<Result<Vec<_>>>()?;
+    for subject in [WRITTEN, EXPRESSION] {
+        bars.success(subject, &peers, &[(SYNC, 0.33), (ASYNC, 0.75), (FUTURE, 0.5)])?;
     }
-    let cost = added(CONFIGURED)?;
-    bar(CONFIGURED, "instructions, async", cost.asynchronous, 55);
-    bar(CONFIGURED, "bytes of future", cost.future_size, 200);
-    bar(CONFIGURED, "allocations and clock reads", cost.allocations + cost.clock_reads, 0);
-    bar(TIMEOUT, "allocations, ready at once", added(TIMEOUT)?.allocations, 0);
-    let below_backon = added_instructions(BACKON)? - 1;
-    bar(TIMEOUT, "instructions, pending once", added_instructions(OURS)?, below_backon);
+    // Of the peers, backon is the one that is built round a policy chosen at run time.
+    let backon = [added("backon")?];
+    bars.success(CONFIGURED, &backon, &[(ASYNC, 0.33), (FUTURE, 0.75)])?;
 
-    println!("| | Added | Bar |\n|---|--:|--:|");
-    for (name, measured, most) in &rows {
-        println!("| {name} | {measured} | {most} |");
-    }
-    let over = rows.iter().filter(|(_, measured, most)| measured > most);
-    let over: Vec<_> = over.map(|(name, ..)| name).collect();
-    ensure!(over.is_empty(), "over the bar: {over:?}");
+    bars.hold(&format!("{TIMEOUT}: allocations"), added(TIMEOUT)?.allocations, 0, 0.0);
+    let peers = timeout::PEERS.map(added_instructions).into_iter().collect::<Result<Vec<_>>>()?;
+    let (ours, best) = (added_instructions(timeout::OURS)?, peers.into_iter().min());
+    bars.hold(
+        &format!("{TIMEOUT}: instructions, pending once"),
+        ours,
+        best.context("no peer")?,
+        1.1,
+    );
+    ensure!(bars.missed.is_empty(), "over the bar: {:?}", bars.missed);
     Ok(())
 }

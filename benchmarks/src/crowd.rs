@@ -9,7 +9,7 @@ use crate::measure::{costs, print_cost, runtime};
 
 subjects!("10ms" = 10 ms, 5 attempts, attempt(&'static AtomicU8));
 
-const SUBJECTS: [&str; 4] = ["reattempt", "retry-if", "tokio-retry", "backon"];
+const SUBJECTS: [&str; 5] = ["reattempt", "retry-if", "tokio-retry", "backon", "relentless"];
 
 fn attempt(calls: &AtomicU8) -> Outcome {
     if calls.fetch_add(1, Relaxed) < 2 { Err(1) } else { Ok(1) }
@@ -33,6 +33,7 @@ pub fn child(subject: &str, count: u64) -> Result<()> {
         "retry-if" => run(count, subjects::retry_if_async),
         "tokio-retry" => run(count, subjects::tokio_retry_async),
         "backon" => run(count, subjects::backon_async),
+        "relentless" => run(count, subjects::relentless_async),
         _ => bail!("unknown subject `{subject}`"),
     }
 }

@@ -39,6 +39,8 @@ pub fn report() -> Result<()> {
         println!("| tokio-retry | | {} |", nanos(subjects::tokio_retry_async).await);
         let sync = nanos(async |calls| subjects::backon_sync(calls)).await;
         println!("| backon | {sync} | {} |", nanos(subjects::backon_async).await);
+        let sync = nanos(async |calls| subjects::relentless_sync(calls)).await;
+        println!("| relentless | {sync} | {} |", nanos(subjects::relentless_async).await);
     });
     Ok(())
 }

@@ -7,6 +7,7 @@ macro_rules! subjects {
             use std::time::Duration;
 
             use backon::ExponentialBuilder;
+            use relentless::{Wait, stop, wait};
             use retry_if::ExponentialBackoffConfig;
 
             use super::*;
@@ -61,6 +62,23 @@ macro_rules! subjects {
             #[backon_macros::backon(backoff = backon_policy)]
             pub async fn backon_async(input: $input) -> Outcome {
                 $attempt(input)
+            }
+
+            #[allow(dead_code, reason = "one suite is async only")]
+            #[inline(never)]
+            pub fn relentless_sync(input: $input) -> Outcome {
+                let retry = relentless::retry(|_| $attempt(input)).stop(stop::attempts($attempts));
+                retry.wait(wait::exponential(INITIAL).base(1.5).cap(MAX)).call().map_err(|_| 1)
+            }
+
+            pub async fn relentless_async(input: $input) -> Outcome {
+                relentless::retry_async(|_| async { $attempt(input) })
+                    .stop(stop::attempts($attempts))
+                    .wait(wait::exponential(INITIAL).base(1.5).cap(MAX))
+                    .clock(relentless::clock::TokioClock::new())
+                    .call()
+                    .await
+                    .map_err(|_| 1)
             }
 
             #[retry_if::retry(RETRY_IF, is_error)]

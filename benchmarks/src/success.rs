@@ -99,9 +99,10 @@ pub const WRITTEN: &str = "reattempt";
 pub const EXPRESSION: &str = "as `retrying!`";
 pub const CONFIGURED: &str = "with a run-time `policy`";
 pub const TIMEOUT: &str = "with a `timeout`";
+pub const PEERS: [&str; 4] = ["retry-if", "tokio-retry", "backon", "relentless"];
 
 /// The first is the function with no retries.
-const SUBJECTS: [Subject; 10] = [
+const SUBJECTS: [Subject; 11] = [
     subject!("plain", Some(|count| repeat(count, subjects::plain_sync)), plain_async),
     subject!(
         WRITTEN,
@@ -120,6 +121,11 @@ const SUBJECTS: [Subject; 10] = [
     subject!("retry-if", None, subjects::retry_if_async),
     subject!("tokio-retry", None, subjects::tokio_retry_async),
     subject!("backon", Some(|count| repeat(count, subjects::backon_sync)), subjects::backon_async),
+    subject!(
+        "relentless",
+        Some(|count| repeat(count, subjects::relentless_sync)),
+        subjects::relentless_async
+    ),
 ];
 
 pub fn child(subject: &str, count: u64) -> Result<()> {

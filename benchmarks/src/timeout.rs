@@ -15,7 +15,9 @@ use crate::callgrind::counts;
 use crate::measure::runtime;
 
 pub const OURS: &str = "reattempt";
-pub const BACKON: &str = "backon with `tokio::time::timeout`";
+const BACKON: &str = "backon with `tokio::time::timeout`";
+const RELENTLESS: &str = "relentless with `tokio::time::timeout`";
+pub const PEERS: [&str; 2] = [BACKON, RELENTLESS];
 
 async fn attempt(input: u64) -> Result<u64, u32> {
     let mut is_ready = false;
@@ -29,11 +31,22 @@ async fn ours(input: u64) -> Result<u64, u32> {
     attempt(input).await
 }
 
-async fn backon(input: u64) -> Result<u64, u32> {
-    let limited = || async {
-        tokio::time::timeout(Duration::from_secs(5), attempt(input)).await.unwrap_or(Err(0))
+/// An `async fn` would hold its argument twice, which the peers' users need not pay for.
+macro_rules! limited {
+    ($input:ident) => {
+        async {
+            tokio::time::timeout(Duration::from_secs(5), attempt($input)).await.unwrap_or(Err(0))
+        }
     };
-    limited.retry(ExponentialBuilder::new().with_max_times(4)).await
+}
+
+async fn backon(input: u64) -> Result<u64, u32> {
+    (|| limited!(input)).retry(ExponentialBuilder::new().with_max_times(4)).await
+}
+
+async fn relentless(input: u64) -> Result<u64, u32> {
+    let retry = relentless::retry_async(|_| limited!(input)).stop(relentless::stop::attempts(5));
+    retry.clock(relentless::clock::TokioClock::new()).call().await.map_err(|_| 0)
 }
 
 fn repeat<F: Future>(count: u64, function: impl Fn(u64) -> F) {
@@ -51,6 +64,7 @@ pub fn child(subject: &str, count: u64) -> Result<()> {
         "plain" => repeat(count, attempt),
         OURS => repeat(count, ours),
         BACKON => repeat(count, backon),
+        RELENTLESS => repeat(count, relentless),
         _ => bail!("unknown subject `{subject}`"),
     }
     Ok(())
@@ -62,7 +76,7 @@ pub fn added_instructions(subject: &str) -> Result<i64> {
 
 pub fn report() -> Result<()> {
     println!("| | Instructions |\n|---|--:|");
-    for subject in [OURS, BACKON] {
+    for subject in [OURS, BACKON, RELENTLESS] {
         println!("| {subject} | {:+} |", added_instructions(subject)?);
     }
     Ok(())

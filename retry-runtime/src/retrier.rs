@@ -9,7 +9,7 @@ use crate::events::Reason;
 use crate::policy::BackOff;
 use crate::report::{Description, Shown};
 
-const SITE: &Site = &Site::new::<()>("retrier", Driver::Retrier, None);
+const SITE: &Site = &Site::of(Driver::Retrier, "retrier", || "reattempt::Retrier");
 
 #[cfg(feature = "std")]
 type Name = std::borrow::Cow<'static, str>;
@@ -41,7 +41,7 @@ type Name = &'static str;
 /// policy, owned or borrowed, and `B` is what holds the budget. It is `Send` if they are.
 pub struct Retrier<P: BackOff, B = &'static Budget> {
     policy: P,
-    call: Call<Started<P::Execution>, Option<Deadline>>,
+    call: Call<Started<P::Execution>, (), Option<Deadline>>,
     name: Name,
     budget: Option<B>,
     max_retry_after: Duration,
@@ -107,7 +107,7 @@ impl<P: BackOff, B: Borrow<Budget>> Retrier<P, B> {
         if let Some(budget) = &self.budget {
             failure.budget(budget.borrow());
         }
-        self.call.rename(self.name.borrow());
+        self.call.rename(self.name.as_ref());
         self.call.failed(&failure, Description::new(Some(Shown::Display(&error, None)), None))
     }
 
@@ -122,9 +122,9 @@ impl<P: BackOff, B: Borrow<Budget>> Retrier<P, B> {
     }
 }
 
-fn start<P: BackOff>(policy: &P) -> Call<Started<P::Execution>, Option<Deadline>> {
-    let mut call = Call::new(SITE, Started::new(policy.start())).timed();
-    call.start();
+fn start<P: BackOff>(policy: &P) -> Call<Started<P::Execution>, (), Option<Deadline>> {
+    let (mut call, deadline) = Call::timed(SITE, Started::new(policy.start()));
+    call.end_within(deadline);
     call
 }
 

@@ -1,19 +1,68 @@
 //! The wait between two attempts, with our sleepers or the user's. Virtual time replaces them all.
 
+use core::convert::Infallible;
+use core::mem;
+use core::pin::Pin;
+use core::task::{Context, Poll, ready};
 use core::time::Duration;
 
 use crate::expansion::Step;
+use crate::platform::YieldOnce;
 use crate::platform::host::{self, Timer};
-use crate::platform::{HasSleeper, HasTimer, Platform, YieldOnce};
 
-/// Sleeps the thread.
-#[cfg_attr(not(feature = "std"), expect(unused_variables, reason = "the bound never holds"))]
-pub fn block(delay: Duration)
-where
-    for<'a> Platform<'a>: HasSleeper,
-{
-    #[cfg(feature = "std")]
-    block_with(delay, std::thread::sleep);
+/// A call's wait, with our sleepers. The call holds it, so that what generated code awaits is only
+/// a reference: a future with a destructor adds much to the build time of each function.
+#[derive(Debug, Default)]
+pub enum Pause<T> {
+    /// An attempt is running, or follows at once because a test has lost a success.
+    #[default]
+    None,
+    /// It has been decided on.
+    Due(Duration),
+    /// It has begun.
+    Running(T),
+}
+
+/// The wait of sync code, which needs no timer.
+pub type Blocked = Pause<Infallible>;
+/// The wait of async code.
+pub type Awaited = Pause<Timer>;
+
+impl<T> Pause<T> {
+    pub(crate) fn due(&self) -> Option<Duration> {
+        if let Self::Due(delay) = *self { Some(delay) } else { None }
+    }
+
+    pub(crate) fn block(&mut self) {
+        let _delay = mem::take(self).due();
+        #[cfg(feature = "std")]
+        _delay.inspect(|&delay| block_with(delay, std::thread::sleep));
+    }
+}
+
+impl Awaited {
+    pub(crate) fn start(&mut self) -> &mut Self {
+        if let Self::Due(delay) = *self {
+            #[cfg(feature = "test-util")]
+            let timer = crate::test_util::sleep(delay).unwrap_or_else(|| host::timer(delay));
+            #[cfg(not(feature = "test-util"))]
+            let timer = host::timer(delay);
+            *self = Self::Running(timer);
+        }
+        self
+    }
+}
+
+impl Future for Awaited {
+    type Output = ();
+
+    fn poll(mut self: Pin<&mut Self>, cx: &mut Context<'_>) -> Poll<()> {
+        if let Self::Running(timer) = &mut *self {
+            ready!(Pin::new(timer).poll(cx));
+        }
+        *self = Self::None;
+        Poll::Ready(())
+    }
 }
 
 /// Calls `sleeper`.
@@ -23,18 +72,6 @@ pub fn block_with(delay: Duration, sleeper: impl FnOnce(Duration)) {
         return;
     }
     sleeper(delay);
-}
-
-/// Sleeps the task.
-pub fn sleep(delay: Duration) -> Timer
-where
-    for<'a> Platform<'a>: HasTimer,
-{
-    #[cfg(feature = "test-util")]
-    if let Some(skipped) = crate::test_util::sleep(delay) {
-        return skipped;
-    }
-    host::timer(delay)
 }
 
 /// Calls and awaits `sleeper`. The future does not hold on to `sleeper`.

@@ -122,9 +122,7 @@ impl Expansion<'_> {
         (self.target.output.source == OutputSource::FutureAlias).then(|| {
             code! {
                 let __returns = #private::Returns::TYPE;
-                if let ::core::option::Option::Some(__never) = __returns.future() {
-                    return __never;
-                }
+                if false { return __returns.future(); }
             }
         })
     }
@@ -132,11 +130,12 @@ impl Expansion<'_> {
     /// A `return` that is never taken. It gives a block its type up front, so that `?` knows what to
     /// convert to and `Ok(Box::new(x))` coerces.
     pub(super) fn fix_type(&self) -> TokenStream {
-        let output = &self.target.output.written;
-        let nothing = match self.target.output.source {
-            OutputSource::FutureAlias => code!(__returns.value()),
-            _ => code!(::core::option::Option::None::<#output>),
-        };
-        code!(if let ::core::option::Option::Some(__never) = #nothing { return __never; })
+        let (private, output) = (&self.private, &self.target.output.written);
+        match self.target.output.source {
+            OutputSource::FutureAlias => code!(if false {
+                return __returns.value();
+            }),
+            _ => code!(if false { return #private::never::<#output>(); }),
+        }
     }
 }

@@ -6,10 +6,10 @@
 //!     {
 //!         let outcome = attempt();        attempt.rs, capture.rs
 //!         let verdict = ..;               verdict.rs
-//!         delay = .. else break outcome;  tell.rs
+//!         if is_over { break outcome }    tell.rs
 //!         on_retry(..)                    on_retry.rs
 //!     }
-//!     sleep(delay);                       wait.rs
+//!     call.sleep();                       wait.rs
 //! }
 //! on_finish(..); recover(..)              finish.rs
 //! ```
@@ -61,12 +61,12 @@ struct Expansion<'a> {
 
 impl Expansion<'_> {
     fn retries(&self) -> TokenStream {
-        let (attempt, verdict, tell) = (self.attempt(), self.verdict(), self.tell_call());
-        let round = self.then_on_retry(&code!(#attempt #verdict #tell));
+        let (attempt, tell) = (self.attempt(), self.tell_call());
+        let round = self.then_on_retry(&code!(#attempt #tell));
         let wait = self.wait();
         let round =
             if self.keeps_outcome() { code!(#round #wait) } else { code!({ #round } #wait) };
-        let finished = self.finish(self.forbid_moves(code!(loop { let __delay; #round })));
+        let finished = self.finish(self.forbid_moves(code!(loop { #round })));
         let (rebound, moves, deadline) =
             (self.make_mutable(), self.silence_needless_pass_by_value(), self.start_deadline());
         code!(#rebound #moves #deadline #finished)

@@ -48,7 +48,7 @@ impl Expansion<'_> {
 
     fn retry_event(&self, outcome: &TokenStream) -> TokenStream {
         let private = &self.private;
-        code!(#private::retry_event(#outcome, __call.attempts(), __delay))
+        code!(#private::retry_event(#outcome, __call.attempts(), __call.delay()))
     }
 
     /// Declares `__cutoff`. That comes before the hook begins, which may borrow `self` uniquely.
@@ -90,7 +90,7 @@ impl Expansion<'_> {
         let error = self.error();
         code! {
             let __ended = #ended;
-            if !__call.hook_ended(__ended, __delay, #error) {
+            if __call.ends_after_hook(__ended, #error) {
                 break __outcome;
             }
         }

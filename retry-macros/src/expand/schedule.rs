@@ -5,17 +5,46 @@ use std::time::Duration;
 use proc_macro2::{Ident, Span, TokenStream, TokenTree};
 use quote::ToTokens;
 use retry_runtime::__language::{DEFAULT_INTERVAL, Field, Kind, Setting};
+use retry_runtime::__private::Literal;
 use retry_runtime::Jitter;
 use syn::Expr;
 use syn::spanned::Spanned;
 
-use super::{Expansion, at};
+use super::{Expansion, at, optional};
 use crate::options::{OptionValue, Options, Schedule};
 
 impl Expansion<'_> {
-    /// The schedule in `options` with the `limits`, as a `Policy`. The builders check the
+    /// The call's schedule and literal limits as the runtime's `Literal`, if they fit one.
+    pub(super) fn literal_policy(&self) -> Option<TokenStream> {
+        let Self { options, krate, private, .. } = self;
+        let is_literal = options.schedule.expressions().next().is_none();
+        let Literal { kind, initial, multiplier, step, max, max_retries, max_elapsed, .. } =
+            Literal::of(&options.draft.policy()).filter(|_| is_literal)?;
+        let kind = Ident::new(&format!("{kind:?}"), Span::mixed_site());
+        let jitter = options.schedule.argument(Field::Jitter).and_then(|given| self.jitter(given));
+        let jitter = jitter.unwrap_or_else(|| code!(#krate::Jitter::None));
+        let max_retries = optional(max_retries.map(ToTokens::into_token_stream));
+        let max_elapsed = optional(max_elapsed.map(ToTokens::into_token_stream));
+        Some(code! {
+            #private::Literal {
+                kind: #private::Kind::#kind, initial: #initial, multiplier: #multiplier, step: #step,
+                max: #max, jitter: #jitter, max_retries: #max_retries, max_elapsed: #max_elapsed,
+            }
+        })
+    }
+
+    /// The builders have this bound, and a literal does not go through them.
+    pub(super) fn require_entropy(&self) -> Option<TokenStream> {
+        let Options { schedule, draft, .. } = self.options;
+        let (_, name) = schedule.kind.as_ref().filter(|_| draft.may_be_random())?;
+        let span = schedule.argument(Field::Jitter).map_or(name.span(), |given| given.expr.span());
+        let private = at(span, &self.private);
+        Some(code_at!(span=> #private::require_entropy();))
+    }
+
+    /// The schedule in `options` with the `limits`, as a `&'static Policy`. The builders check the
     /// arguments that are no literals as it is evaluated.
-    pub(super) fn schedule(&self, options: &Options, limits: &TokenStream) -> TokenStream {
+    pub(super) fn constant_policy(&self, options: &Options, limits: &TokenStream) -> TokenStream {
         let arguments = &options.schedule.arguments;
         let mut chain = self.builder(&options.schedule);
         for (field, given) in arguments {
@@ -38,7 +67,14 @@ impl Expansion<'_> {
             let total = duration(total);
             chain = blaming(expr, &chain, &code_at!(expr.span()=> .require_reachable(#total)));
         }
-        code!(#chain #limits)
+
+        let krate = &self.krate;
+        // `cargo check` evaluates an item, but only an inline constant can see `Self` and generics.
+        if self.may_be_generic(&options.schedule) {
+            code!(const { &#chain #limits })
+        } else {
+            code!({ const __POLICY: &#krate::Policy = &#chain #limits; __POLICY })
+        }
     }
 
     fn builder(&self, schedule: &Schedule) -> TokenStream {
@@ -116,7 +152,7 @@ impl Expansion<'_> {
     }
 
     /// The parameters of an enclosing `impl` cannot be seen from here, so this goes by their looks.
-    pub(super) fn may_be_generic(&self, schedule: &Schedule) -> bool {
+    fn may_be_generic(&self, schedule: &Schedule) -> bool {
         schedule.expressions().any(|expr| {
             // A whole argument is a duration or a float, which no const parameter can be.
             let is_one_name = matches!(expr, Expr::Path(name) if name.qself.is_none() && name.path.get_ident().is_some());
@@ -144,21 +180,6 @@ impl Expansion<'_> {
             }
             _ => false,
         })
-    }
-}
-
-/// A `&'static` to `value`, worked out at compile time. `cargo check` evaluates an item, but only an
-/// inline constant can see `Self` and generics.
-pub(super) fn constant(
-    name: &TokenStream,
-    ty: &TokenStream,
-    value: &TokenStream,
-    is_generic: bool,
-) -> TokenStream {
-    if is_generic {
-        code!(const { &#value })
-    } else {
-        code!({ const #name: &#ty = &#value; #name })
     }
 }
 

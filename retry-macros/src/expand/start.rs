@@ -6,7 +6,7 @@ use retry_runtime::__language::{Control, Field};
 use syn::Expr;
 use syn::spanned::Spanned;
 
-use super::schedule::{constant, literal};
+use super::schedule::literal;
 use super::{Expansion, at, optional};
 use crate::options::{Case, OptionValue, Options};
 use crate::syntax::expr::ungroup;
@@ -33,26 +33,38 @@ impl Expansion<'_> {
             code.extend(count.map(|count| declare(&case_local(index), "max_retries", count)));
         }
         let (private, site, plan) = (&self.private, self.site(), self.plan());
-        let mut call = code!(#private::Call::new(#site, #plan));
-        call.extend(self.may_have_deadline().then(|| code!(.timed())));
-        call.extend(
-            (!options.cases.is_empty())
-                .then(|| self.cases())
-                .map(|cases| code!(.with_cases(#cases))),
-        );
+        let wait =
+            if self.target.is_async { code!(#private::Awaited) } else { code!(#private::Blocked) };
+        code.extend(if self.may_have_deadline() {
+            let timed =
+                code!(#private::Call::<_, #wait, ::core::option::Option<#private::Deadline>>::timed);
+            code!(let (mut __call, __policy_deadline) = #timed(#site, #plan);)
+        } else if self.seed().is_some() {
+            code!(let mut __call = #private::Call::<_, #wait>::new(#site, #plan.0);)
+        } else {
+            code!(let mut __call = #private::Call::<_, #wait>::new(#site, #private::Written);)
+        });
+        if !options.cases.is_empty() {
+            let cases = self.cases();
+            code.extend(code!(let mut __call = __call.with_cases(#cases);));
+        }
         if let Some(retries) = self.read(Control::TotalRetries, options.total_retries.as_ref()) {
             let span = options.span_of(Control::TotalRetries);
-            call.extend(code_at!(span=> .with_total_retries(#retries)));
+            code.extend(code_at!(span=> let mut __call = __call.with_total_retries(#retries);));
         }
-        code!(#code let mut __call = #call;)
+        code
     }
 
     pub(super) fn start_deadline(&self) -> Option<TokenStream> {
         let Some(deadline) = self.options.limit(Field::Deadline) else {
-            return self.options.policy.as_ref().map(|_| code!(__call.start();));
+            return self
+                .options
+                .policy
+                .as_ref()
+                .map(|_| code!(__call.end_within(__policy_deadline);));
         };
         let limit = value(&local("deadline"), deadline);
-        Some(code_at!(deadline.expr.span()=> __call.start_deadline(#limit);))
+        Some(code_at!(deadline.expr.span()=> __call.start_deadline(#limit, __policy_deadline);))
     }
 
     /// A `&'static Site`.
@@ -60,24 +72,37 @@ impl Expansion<'_> {
         let Self { target, options, private, .. } = self;
         let name = self.literal_name().unwrap_or_else(|| target.name.clone());
         let driver = if target.is_async { code!(Async) } else { code!(Sync) };
-        let is_constant = options.policy.is_none() && self.seed().is_none();
-        let policy = is_constant.then(|| self.schedule(options, &self.limit_setters()));
-        let policy = optional(policy);
-        let keeps_seed = options.limit(Field::Deadline).map(|_| code!(.keeping_seed()));
-        let site = code!(#private::Site::new::<__Here>(#name, #private::Driver::#driver, #policy) #keeps_seed);
-        let is_generic = is_constant && self.may_be_generic(&options.schedule);
-        let site = constant(&code!(__SITE), &code!(#private::Site), &site, is_generic);
-        code!({ struct __Here; #site })
+        let (policy, check) = if options.policy.is_some() || self.seed().is_some() {
+            (code!(None), None)
+        } else if let Some(literal) = self.literal_policy() {
+            (code!(Literal(#literal)), self.require_entropy())
+        } else {
+            let built = self.constant_policy(options, &self.limit_setters());
+            (code!(Built(#built)), None)
+        };
+        let keeps_seed = options.limit(Field::Deadline).is_some();
+        code!({
+            struct __Here;
+            #check
+            &#private::Site {
+                name: #name,
+                type_name: ::core::any::type_name::<__Here>,
+                driver: #private::Driver::#driver,
+                policy: #private::SitePolicy::#policy,
+                keeps_seed: #keeps_seed,
+            }
+        })
     }
 
-    /// The call's own policy, as the runtime's `Plan`.
+    /// The call's own policy, as the runtime's `Plan` with its deadline.
     pub(super) fn plan(&self) -> TokenStream {
         let Self { options, private, .. } = self;
         match (self.find_policy(options, &code!(retry_plan)), self.seed()) {
             (Some(found), _) => found,
-            (None, None) => code!(#private::Written),
+            (None, None) => code!((#private::Written, ::core::option::Option::None)),
             (None, Some(seed)) => {
-                optional(Some(self.seeded(options, &self.limit_setters(), &seed)))
+                let seeded = self.seeded(options, &self.limit_setters(), &seed);
+                code!(#private::Copied::new(#seeded))
             }
         }
     }
@@ -125,12 +150,6 @@ impl Expansion<'_> {
     fn seeded(&self, options: &Options, limits: &TokenStream, seed: &TokenStream) -> TokenStream {
         let policy = self.constant_policy(options, limits);
         code!(::core::clone::Clone::clone(#policy).seed(#seed))
-    }
-
-    fn constant_policy(&self, options: &Options, limits: &TokenStream) -> TokenStream {
-        let (krate, policy) = (&self.krate, self.schedule(options, limits));
-        let is_generic = self.may_be_generic(&options.schedule);
-        constant(&code!(__POLICY), &code!(#krate::Policy), &policy, is_generic)
     }
 
     /// The `name`, if the site can hold it.

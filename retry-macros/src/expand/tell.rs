@@ -9,34 +9,33 @@ use super::{Expansion, at, optional};
 use crate::target::OutputSource;
 
 impl Expansion<'_> {
-    /// Sets `__delay`, or leaves the loop. Success and giving up share one `break`, because with two
+    /// Leaves the loop if the call is over. Success and giving up share one `break`, because with two
     /// the outcome is copied on its way out.
     pub(super) fn tell_call(&self) -> TokenStream {
         let (private, error) = (&self.private, self.error());
         let (new_streak, options) = (self.new_streak(), self.read_after_failure());
-        let next = if new_streak.is_none() && options.is_empty() {
-            code!(__call.ended(__verdict, #error))
-        } else {
-            let budget = optional(self.budget());
-            code! {
-                if let #private::Verdict::Succeeded = __verdict {
-                    __call.succeeded(#budget, #private::describe::Description::NONE);
-                    ::core::option::Option::None
-                } else {
-                    #new_streak
-                    let mut __failure = #private::Failure::new(__verdict);
-                    #(#options;)*
-                    __call.failed(&__failure, #error).ok()
-                }
-            }
-        };
-        let name = self.name();
+        // After a success that a test has lost, no code of the user's may run before the next attempt.
+        let only_waits = self.options.on_retry.is_none() && self.options.sleep.is_none();
+        if only_waits && !self.has_conditions() && new_streak.is_none() && options.is_empty() {
+            let is_over =
+                self.ask_outcome(&code!(#private::ends_with), &code!(, &mut __call, #error));
+            return code!(if #is_over { break __outcome; });
+        }
+        let (verdict, name, budget) = (self.verdict(), self.name(), optional(self.budget()));
         code! {
-            #private::if_lost!(__call, __verdict, #name, continue);
-            let __next = #next;
-            match __next {
-                ::core::option::Option::Some(__wait) => __delay = __wait,
-                ::core::option::Option::None => break __outcome,
+            #verdict
+            let __is_over = if let #private::Verdict::Succeeded = __verdict {
+                #private::if_lost!(__call, #name, continue);
+                __call.succeeded(#budget, #private::describe::Description::NONE);
+                true
+            } else {
+                #new_streak
+                let mut __failure = #private::Failure::new(__verdict);
+                #(#options;)*
+                __call.ends_after(&__failure, #error)
+            };
+            if __is_over {
+                break __outcome;
             }
         }
     }

@@ -11,13 +11,8 @@ impl Expansion<'_> {
     /// Declares `__verdict`, and `__case` if there are cases.
     pub(super) fn verdict(&self) -> TokenStream {
         let Self { options, private, .. } = self;
-        let has_conditions = self.first_error_condition().is_some() || options.until.is_some();
-        if !has_conditions && options.timeout.is_none() {
-            let verdict = self.ask_outcome(&code!(verdict));
-            return code!(let __verdict = #verdict;);
-        }
-        let (value, case, failed) =
-            (self.ask_outcome(&code!(value)), self.case(), self.error_verdict());
+        let value = self.ask_outcome(&code!(#private::value), &TokenStream::new());
+        let (case, failed) = (self.case(), self.error_verdict());
         let accepted = options.until.as_ref().map(|until| {
             let holds = self.test(until, code!(__value));
             code!(if !#holds { #private::Verdict::Rejected } else)
@@ -41,15 +36,21 @@ impl Expansion<'_> {
         }
     }
 
-    /// Calls a `function` that needs an `Outcome`. If the output is none, the error is reported on it.
-    fn ask_outcome(&self, function: &TokenStream) -> TokenStream {
-        let (private, output) = (&self.private, &self.target.output.written);
+    /// Calls a `function` of the outcome and the `rest` of its arguments. If the output is no
+    /// `Outcome`, the error is reported on it.
+    pub(super) fn ask_outcome(&self, function: &TokenStream, rest: &TokenStream) -> TokenStream {
+        let output = &self.target.output.written;
         match self.target.output.source {
-            OutputSource::Inference => {
-                at(self.target.span, &code!(#private::#function(&__outcome)))
-            }
-            _ => code!(#private::#function::<#output, _>(&__outcome)),
+            OutputSource::Inference => at(self.target.span, &code!(#function(&__outcome #rest))),
+            _ => code!(#function::<#output, _>(&__outcome #rest)),
         }
+    }
+
+    /// If not, every failure is retryable.
+    pub(super) fn has_conditions(&self) -> bool {
+        self.first_error_condition().is_some()
+            || self.options.until.is_some()
+            || self.options.timeout.is_some()
     }
 
     fn first_error_condition(&self) -> Option<Control> {

@@ -1,4 +1,4 @@
-//! Waits for `__delay`.
+//! The wait between two attempts.
 
 use proc_macro2::TokenStream;
 use syn::spanned::Spanned;
@@ -9,6 +9,8 @@ use crate::options::Callback;
 impl Expansion<'_> {
     pub(super) fn wait(&self) -> TokenStream {
         let wait = if self.target.is_async { self.sleep() } else { self.block() };
+        let delay = self.options.sleep.as_ref().map(|_| code!(let __delay = __call.delay();));
+        let wait = code!(#delay #wait);
         let Some(is_cancelled) = self.cancel(&code!(is_cancelled)) else { return wait };
         let (krate, error) = (&self.krate, self.error());
         code! {
@@ -27,22 +29,22 @@ impl Expansion<'_> {
             (Some(sleeper), _) => code!(#private::block_with(__delay, #sleeper)),
             // The token's temporaries, such as a lock's guard, must not last through the wait.
             (None, Some(cancelled)) => {
-                code!({ let __cancelled = #cancelled; #private::block_until(__cancelled, __delay) })
+                code!({ let __cancelled = #cancelled; #private::block_until(__cancelled, __call.delay()) })
             }
-            (None, None) => code!(#private::block(__delay)),
+            (None, None) => return code!(__call.block();),
         });
         code!(let () = #block;)
     }
 
     fn sleep(&self) -> TokenStream {
         let private = &self.private;
-        let sleep = self.in_scope(match &self.options.sleep {
+        let sleep = match &self.options.sleep {
             Some(sleep) => {
                 let (private, sleeper) = (at(sleep.span(), private), self.sleeper(sleep));
-                code_at!(sleep.span()=> #private::sleep_with(__delay, #sleeper))
+                self.in_scope(code_at!(sleep.span()=> #private::sleep_with(__delay, #sleeper)))
             }
-            None => code!(#private::sleep(__delay)),
-        });
+            None => code!(__call.sleep()),
+        };
         // Our own timer ends before the deadline, or the wait would not have begun.
         let may_oversleep = self.options.sleep.is_some() && self.may_have_deadline();
         if !may_oversleep && self.options.cancel.is_none() {

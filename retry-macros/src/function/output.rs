@@ -33,7 +33,7 @@ impl Function {
     pub(super) fn may_lend(&self, bindings: &[Binding]) -> bool {
         let is_unique =
             |binding: &Binding| !matches!(binding.ref_kind, RefKind::Shared | RefKind::Owned);
-        may_hold_borrow(&self.signature.output) && bindings.iter().any(is_unique)
+        bindings.iter().any(is_unique) && may_hold_borrow(&self.signature.output)
     }
 }
 

@@ -115,6 +115,10 @@ impl Options {
 }
 
 impl Schedule {
+    pub(crate) fn argument(&self, field: Field) -> Option<&OptionValue> {
+        self.arguments.iter().find_map(|(written, given)| (*written == field).then_some(given))
+    }
+
     /// The arguments that are not literals.
     pub(crate) fn expressions(&self) -> impl Iterator<Item = &Expr> {
         self.arguments.iter().filter(|(_, given)| !given.is_literal()).map(|(_, given)| &given.expr)

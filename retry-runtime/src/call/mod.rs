@@ -4,6 +4,7 @@
 
 mod case;
 mod failure;
+mod generated;
 mod plan;
 mod rules;
 mod site;
@@ -12,38 +13,37 @@ use core::borrow::BorrowMut;
 use core::time::Duration;
 
 use crate::budget::Budget;
-use crate::clock::{Deadline, Stopwatch};
+use crate::clock::Deadline;
 use crate::events::Reason;
-use crate::platform::{HasClock, HasStd, Platform};
 use crate::policy::Tally;
 use crate::report::{Description, Event, IS_REPORTING, Reporter};
-use crate::scope::{Allowance, MaybeTotal, Scope, Total};
-use crate::timeout::Timeout;
+use crate::scope::MaybeTotal;
 pub use case::Case;
 use case::Cases;
 pub(crate) use failure::DEFAULT_MAX_RETRY_AFTER;
 pub use failure::{Failure, Health, Verdict};
-pub use plan::{AnyPolicy, AsPolicy, Found, Written};
-pub(crate) use plan::{Plan, Started};
+pub use generated::ends_with;
+pub use plan::{AnyPolicy, AsPolicy, Copied, Found, Written};
+pub(crate) use plan::{Plan, Started, WithDeadline};
 use rules::Decision;
-pub use site::{Driver, Site};
+pub use site::{Driver, Literal, Site, SitePolicy};
 
 /// All that one call remembers.
 ///
-/// `P` is its policy. `T` holds a deadline, `C` the `case`s and `A` the `total_retries`; each is `()`
-/// where it is not written, so that a call pays only for its own options.
+/// `P` is its policy. `W` holds the wait of generated code, `T` a deadline, `C` the `case`s and `A`
+/// the `total_retries`. Each of those is `()` where it is not used, and then costs nothing.
 #[expect(missing_debug_implementations, reason = "an execution need not be `Debug`")]
-pub struct Call<P: Plan, T = (), C = (), A = ()> {
+pub struct Call<P: Plan, W, T = (), C = (), A = ()> {
+    stage: Stage<P, W>,
     site: &'static Site,
-    stage: Stage<P>,
     timing: T,
     cases: C,
     total: A,
 }
 
-enum Stage<P: Plan> {
+enum Stage<P: Plan, W> {
     Planned(P),
-    Failing(Stored<History<P::Execution>>),
+    Failing(Stored<History<P::Execution, W>>),
 }
 
 /// Where there is an allocator the history is boxed, to keep it out of the future of every call
@@ -54,12 +54,13 @@ type Stored<T> = std::boxed::Box<T>;
 type Stored<T> = T;
 
 /// What a call has been through since its first failure.
-struct History<E> {
+struct History<E, W> {
     /// The attempts that have ended without ending the call in success.
     attempts: u32,
     gave_up: Option<Reason>,
     has_lost_success: bool,
     reporter: Reporter,
+    pause: W,
     /// These two belong to the current streak.
     tally: Tally,
     execution: E,
@@ -98,95 +99,35 @@ impl<D: BorrowMut<Deadline> + From<Deadline>> Timing for Option<D> {
     }
 }
 
-impl<P: Plan> Call<P> {
+impl<P: Plan, W> Call<P, W> {
     /// A call that has made no attempt.
     #[inline]
     pub fn new(site: &'static Site, plan: P) -> Self {
         Self { site, stage: Stage::Planned(plan), timing: (), cases: (), total: () }
     }
+}
 
-    /// Makes room for a deadline.
+impl<P: Plan, W, D> Call<P, W, Option<D>> {
+    /// Like `new`, with room for a deadline. The policy's own is handed back, for the driver to start.
     #[inline]
-    pub fn timed(self) -> Call<P, Option<Deadline>> {
-        self.timed_by()
-    }
-
-    #[inline]
-    pub(crate) fn timed_by<D>(self) -> Call<P, Option<D>> {
-        Call { site: self.site, stage: self.stage, timing: None, cases: (), total: () }
+    pub fn timed(site: &'static Site, (plan, deadline): WithDeadline<P>) -> WithDeadline<Self> {
+        (Self { stage: Stage::Planned(plan), site, timing: None, cases: (), total: () }, deadline)
     }
 }
 
-impl<P: Plan, T, C> Call<P, T, C> {
-    /// Adds the `case`s.
+impl<P: Plan, W: Default, T: Timing, C: Cases, A: MaybeTotal> Call<P, W, T, C, A> {
+    /// The call ends within `limit` from now, which is its policy's deadline. A limit is never lost,
+    /// so a deadline that is running can only come closer.
     #[inline]
-    pub fn with_cases<D: Cases>(self, cases: D) -> Call<P, T, D> {
-        Call { site: self.site, stage: self.stage, timing: self.timing, cases, total: () }
-    }
-
-    /// Adds `total_retries`.
-    pub fn with_total_retries(self, retries: u32) -> Call<P, T, C, Total>
-    where
-        for<'a> Platform<'a>: HasStd,
-    {
-        let Self { site, stage, timing, cases, total: () } = self;
-        let total = Total::new(Allowance { retries, deadline: None });
-        Call { site, stage, timing, cases, total }
-    }
-}
-
-/// The events of a call.
-impl<P: Plan, T: Timing, C: Cases, A: MaybeTotal> Call<P, T, C, A> {
-    /// The first attempt is about to begin, so the policy's deadline runs from now.
-    #[inline]
-    pub fn start(&mut self) {
-        if let Stage::Planned(plan) = &mut self.stage {
-            if let Some(limit) = plan.take_deadline() {
-                self.end_within(limit);
+    pub fn end_within(&mut self, limit: Option<Duration>) {
+        match (limit, self.timing.get_mut()) {
+            (None, _) => {}
+            (Some(limit), Some(running)) => running.tighten(limit),
+            (Some(limit), None) => {
+                let stopwatch = self.site.driver.start_stopwatch();
+                self.timing.set(Some(Deadline { stopwatch, limit }));
             }
         }
-    }
-
-    /// Adds a written `deadline`, which runs from now.
-    #[inline]
-    pub fn start_deadline(&mut self, limit: Duration)
-    where
-        for<'a> Platform<'a>: HasClock,
-    {
-        let of_policy = match &mut self.stage {
-            Stage::Planned(plan) => plan.take_deadline(),
-            Stage::Failing(_) => None,
-        };
-        self.end_within(of_policy.map_or(limit, |of_policy| of_policy.min(limit)));
-    }
-
-    /// Starts to time an attempt, for `reset_after`.
-    pub fn time_attempt(&self) -> Stopwatch
-    where
-        for<'a> Platform<'a>: HasClock,
-    {
-        let _entered = self.scope().enter();
-        self.site.driver.start_stopwatch()
-    }
-
-    /// Starts an attempt's `timeout`, which the deadline may cut shorter.
-    #[inline]
-    pub fn timeout(&self, limit: Duration) -> Timeout
-    where
-        for<'a> Platform<'a>: HasClock,
-    {
-        Timeout::start(limit, self.timing.get())
-    }
-
-    /// [`succeeded`](Self::succeeded) or [`failed`](Self::failed), for a call with no option that
-    /// they need. One call in place of a branch is what keeps many annotated functions quick to build.
-    #[inline]
-    pub fn ended(&mut self, verdict: Verdict, error: Description<'_>) -> Option<Duration> {
-        if let Verdict::Succeeded = verdict {
-            self.succeeded(None, Description::NONE);
-            return None;
-        }
-        self.failed(&Failure::new(verdict), error).ok()
     }
 
     /// An attempt succeeded, which ends the call.
@@ -203,13 +144,8 @@ impl<P: Plan, T: Timing, C: Cases, A: MaybeTotal> Call<P, T, C, A> {
         }
     }
 
-    /// An attempt failed.
-    ///
-    /// # Errors
-    ///
-    /// Why there is no further attempt, in place of the wait before it.
-    #[cold]
-    pub fn failed(
+    /// An attempt failed. Returns the wait before the next, or why there is none.
+    pub(crate) fn failed(
         &mut self,
         failure: &Failure,
         about: Description<'_>,
@@ -238,13 +174,15 @@ impl<P: Plan, T: Timing, C: Cases, A: MaybeTotal> Call<P, T, C, A> {
 
     /// The failure that comes next is the first of a new streak, under these policies. The
     /// attempt's number and `total_retries` go on.
-    pub fn begin_streak(&mut self, mut plan: impl Plan<Execution = P::Execution>, cases: C) {
+    pub fn begin_streak(
+        &mut self,
+        (mut plan, deadline): WithDeadline<impl Plan<Execution = P::Execution>>,
+        cases: C,
+    ) {
         if self.site.driver.has_a_deadline_for_each_streak() {
             self.timing.set(None);
         }
-        if let Some(limit) = plan.take_deadline() {
-            self.end_within(limit);
-        }
+        self.end_within(deadline);
         self.cases.renew(cases);
         let history = self.stage.history(self.site);
         (history.execution, history.tally) = (plan.start(self.site), Tally::ZERO);
@@ -255,18 +193,6 @@ impl<P: Plan, T: Timing, C: Cases, A: MaybeTotal> Call<P, T, C, A> {
         self.stage.history(self.site).reporter.rename(name);
     }
 
-    /// `on_retry` has ended, or was cut off. Returns whether the wait of `delay` still follows.
-    pub fn hook_ended(
-        &mut self,
-        ended: Result<(), Reason>,
-        delay: Duration,
-        about: Description<'_>,
-    ) -> bool {
-        let is_too_late = self.time_left().is_some_and(|left| delay >= left);
-        let reason = ended.err().or(is_too_late.then_some(Reason::Deadline));
-        reason.inspect(|&reason| self.give_up(reason, about)).is_none()
-    }
-
     /// Ends the call without a success.
     pub fn give_up(&mut self, reason: Reason, about: Description<'_>) {
         let history = self.stage.history(self.site);
@@ -274,29 +200,6 @@ impl<P: Plan, T: Timing, C: Cases, A: MaybeTotal> Call<P, T, C, A> {
         history.reporter.report(self.site, history.attempts, Event::GiveUp(reason), about);
     }
 
-    /// An attempt succeeded, and a test wants the first success lost. Returns whether this was it.
-    #[cfg(feature = "test-util")]
-    pub fn lose_success(&mut self) -> bool {
-        let history = self.stage.history(self.site);
-        let is_first = !core::mem::replace(&mut history.has_lost_success, true);
-        history.attempts = history.attempts.saturating_add(is_first.into());
-        is_first
-    }
-
-    /// A limit is never lost, so a deadline that is running can only come closer.
-    fn end_within(&mut self, limit: Duration) {
-        match self.timing.get_mut() {
-            Some(deadline) => deadline.tighten(limit),
-            None => {
-                let stopwatch = self.site.driver.start_stopwatch();
-                self.timing.set(Some(Deadline { stopwatch, limit }));
-            }
-        }
-    }
-}
-
-/// What a driver can ask.
-impl<P: Plan, T: Timing, C, A: MaybeTotal> Call<P, T, C, A> {
     /// The number of the attempt that runs next, from 1.
     #[inline]
     pub fn next_attempt(&self) -> u32 {
@@ -315,37 +218,7 @@ impl<P: Plan, T: Timing, C, A: MaybeTotal> Call<P, T, C, A> {
         self.history().map_or(0, |history| history.tally.retries)
     }
 
-    /// How many attempts a call that has ended made, and why it made no more.
-    #[inline]
-    pub fn end(&self) -> (u32, Reason) {
-        match self.history().and_then(|history| history.gave_up) {
-            Some(reason) => (self.attempts(), reason),
-            None => (self.next_attempt(), Reason::Succeeded),
-        }
-    }
-
-    /// The time until the call's own deadline, or that of an enclosing `total_retries`.
-    pub fn time_left(&self) -> Option<Duration> {
-        rules::time_left(self.timing.get())
-    }
-
-    /// The scope of the call's hooks and waits.
-    #[inline]
-    pub fn scope(&self) -> Scope {
-        self.timing.get().map_or(Scope::EMPTY, |deadline| deadline.stopwatch.scope.clone())
-    }
-
-    /// The scope of the next attempt, which may be `timed` for `reset_after`.
-    #[inline]
-    pub fn attempt_scope(&self, timed: Option<&Stopwatch>) -> Scope<A> {
-        if let Some(total) = self.total.get() {
-            // A new streak may have moved it.
-            total.update(|allowance| allowance.deadline = self.timing.get().cloned());
-        }
-        timed.map_or_else(|| self.scope(), |timed| timed.scope.clone()).sharing(self.total.clone())
-    }
-
-    fn history(&self) -> Option<&History<P::Execution>> {
+    fn history(&self) -> Option<&History<P::Execution, W>> {
         match &self.stage {
             Stage::Planned(_) => None,
             Stage::Failing(history) => Some(history),
@@ -353,9 +226,9 @@ impl<P: Plan, T: Timing, C, A: MaybeTotal> Call<P, T, C, A> {
     }
 }
 
-impl<P: Plan> Stage<P> {
+impl<P: Plan, W: Default> Stage<P, W> {
     /// Begins the first streak, if that has not happened yet.
-    fn history(&mut self, site: &'static Site) -> &mut History<P::Execution> {
+    fn history(&mut self, site: &'static Site) -> &mut History<P::Execution, W> {
         match self {
             Self::Failing(history) => history,
             Self::Planned(plan) => {
@@ -364,6 +237,7 @@ impl<P: Plan> Stage<P> {
                     gave_up: None,
                     has_lost_success: false,
                     reporter: Reporter::default(),
+                    pause: W::default(),
                     tally: Tally::ZERO,
                     execution: plan.start(site),
                 }));
@@ -376,12 +250,13 @@ impl<P: Plan> Stage<P> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::{BackOff, FixedBackOff};
+    use crate::FixedBackOff;
 
     #[test]
     fn the_largest_count_is_reached() {
-        const SITE: &Site = &Site::new::<()>("", Driver::Sync, None);
-        let mut call = Call::new(SITE, FixedBackOff::new(Duration::ZERO).to_policy());
+        const SITE: &Site = &Site::of(Driver::Sync, "", || "");
+        let mut call =
+            Call::<_, ()>::new(SITE, Copied::new(FixedBackOff::new(Duration::ZERO).into()).0);
         let history = call.stage.history(SITE);
         (history.attempts, history.tally.retries) = (u32::MAX - 1, u32::MAX - 1);
         let mut failure = Failure::new(Verdict::Failed);

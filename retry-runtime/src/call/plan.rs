@@ -7,46 +7,57 @@
 use core::time::Duration;
 
 use super::site::Site;
-use crate::policy::{BackOff, BackOffExecution, BuiltIn, Policy, Run};
+use crate::policy::{BackOff, BackOffExecution, BuiltIn, OwnedDelays, Policy, Run, Terms};
 
 /// A policy that is ready to start.
 pub trait Plan {
     /// What it starts.
     type Execution: BackOffExecution;
 
-    /// See [`BackOffExecution::take_deadline`].
-    fn take_deadline(&mut self) -> Option<Duration> {
-        None
-    }
-
     /// Called once at most.
     fn start(&mut self, site: &'static Site) -> Self::Execution;
 }
+
+/// A plan, and its policy's deadline, which the call takes over.
+pub(crate) type WithDeadline<P> = (P, Option<Duration>);
 
 /// The site's constant policy. A written deadline is never part of that.
 #[derive(Debug)]
 pub struct Written;
 
 impl Plan for Written {
-    type Execution = Option<Run<&'static Policy>>;
+    type Execution = Run<&'static Site>;
 
     fn start(&mut self, site: &'static Site) -> Self::Execution {
-        let policy = site.policy.as_ref()?;
-        Some(if site.keeps_seed { Run::new(policy) } else { Run::reseeding(policy) })
+        if site.keeps_seed { Run::new(site) } else { Run::reseeding(site) }
     }
 }
 
-/// A copy of a built-in policy.
-impl Plan for Option<Policy> {
-    type Execution = Option<Run<Policy>>;
+/// A copy of a built-in policy, so that the body may change the original.
+#[derive(Debug)]
+pub struct Copied {
+    owned_delays: OwnedDelays,
+    terms: Terms,
+}
+
+impl Copied {
+    /// Takes `policy` apart.
+    #[inline]
+    pub fn new(Policy { owned_delays, terms, deadline }: Policy) -> WithDeadline<Self> {
+        (Self { owned_delays, terms }, deadline)
+    }
+}
+
+impl Plan for Copied {
+    type Execution = Run<Policy>;
 
     #[inline]
-    fn take_deadline(&mut self) -> Option<Duration> {
-        self.as_ref()?.deadline
-    }
-
-    fn start(&mut self, _: &'static Site) -> Self::Execution {
-        self.take().map(Run::new)
+    fn start(&mut self, _: &'static Site) -> Run<Policy> {
+        Run::new(Policy {
+            owned_delays: self.owned_delays.take(),
+            terms: self.terms,
+            deadline: None,
+        })
     }
 }
 
@@ -54,18 +65,15 @@ impl Plan for Option<Policy> {
 #[derive(Debug)]
 pub struct Started<E>(Option<E>);
 
-impl<E> Started<E> {
-    pub(crate) fn new(execution: E) -> Self {
-        Self(Some(execution))
+impl<E: BackOffExecution> Started<E> {
+    pub(crate) fn new(mut execution: E) -> WithDeadline<Self> {
+        let deadline = execution.take_deadline();
+        (Self(Some(execution)), deadline)
     }
 }
 
 impl<E: BackOffExecution> Plan for Started<E> {
     type Execution = Option<E>;
-
-    fn take_deadline(&mut self) -> Option<Duration> {
-        self.0.take_deadline()
-    }
 
     fn start(&mut self, _: &'static Site) -> Option<E> {
         self.0.take()
@@ -99,10 +107,10 @@ impl<B: BackOff + ?Sized> AsPolicy for B {}
 pub struct Found<'a, B: ?Sized>(pub &'a B);
 
 impl<B: BuiltIn + ?Sized> Found<'_, B> {
-    /// A copy, so that the body may change the original.
+    /// A copy of it, for the call.
     #[inline]
-    pub fn retry_plan(self) -> Option<Policy> {
-        self.0.to_policy()
+    pub fn retry_plan(self) -> WithDeadline<Copied> {
+        Copied::new(self.0.copy())
     }
 }
 
@@ -112,7 +120,7 @@ pub trait AnyPolicy<B: BackOff + ?Sized>: Sized {
     fn retry_execution(self) -> B::Execution;
 
     /// A run through it, for the call.
-    fn retry_plan(self) -> Started<B::Execution> {
+    fn retry_plan(self) -> WithDeadline<Started<B::Execution>> {
         Started::new(self.retry_execution())
     }
 }

@@ -8,7 +8,7 @@ use super::site::{Driver, Site};
 use crate::clock::Deadline;
 use crate::events::Reason;
 use crate::policy::{BackOffExecution, Tally};
-use crate::scope::{Allowance, Total, for_each_allowance};
+use crate::scope::{Total, for_each_allowance};
 
 /// The parts of a call that the decision needs, whatever their types.
 pub(super) struct Decision<'a, 'case> {
@@ -26,36 +26,38 @@ pub(super) struct Decision<'a, 'case> {
 impl Decision<'_, '_> {
     /// The wait before the next attempt, or why there is none.
     pub(super) fn make(mut self) -> Result<Duration, Reason> {
-        let next = self.next_delay();
-        match next {
-            Ok(_) => self.for_each_allowance(|allowance| allowance.retries -= 1),
+        let left = Left::of(self.deadline.as_deref(), self.total);
+        let next = self.next_delay(&left);
+        let spent = match next {
+            Ok(_) => 1,
             // The service is overloaded, so the enclosing calls must not try it again either.
-            Err(Reason::HintTooLong | Reason::Budget) => {
-                self.for_each_allowance(|allowance| allowance.retries = 0);
-            }
-            Err(_) => {}
+            Err(Reason::HintTooLong | Reason::Budget) => u32::MAX,
+            Err(_) => 0,
+        };
+        if left.retries.is_some() {
+            for_each_allowance(self.total, &mut |allowance| {
+                allowance.retries = allowance.retries.saturating_sub(spent);
+            });
         }
         next
     }
 
     /// Where several reasons to stop hold, the first below is given.
-    fn next_delay(&mut self) -> Result<Duration, Reason> {
+    fn next_delay(&mut self, left: &Left) -> Result<Duration, Reason> {
         let failure = self.failure;
         require(failure.verdict.is_retryable(), Reason::NotRetryable)?;
         let wait = self.next_wait().ok_or(Reason::Exhausted)?;
         require(failure.hint <= failure.max_hint, Reason::HintTooLong)?;
 
         let of_case = self.case.as_ref().and_then(|case| case.deadline.as_ref());
-        let time_left = earlier(time_left(self.deadline.as_deref()), of_case);
+        let time_left = least(left.time, of_case.map(Deadline::time_left));
         // A key that gives up stays down, so the time that a hint adds does not count against it.
         let is_hint_free = self.site.driver == Driver::Supervisor;
         let counted = if is_hint_free { wait } else { wait.max(failure.hint) };
         require(time_left.is_none_or(|left| counted < left), Reason::Deadline)?;
 
         require(failure.is_within_budget, Reason::Budget)?;
-        let mut has_retries = true;
-        self.for_each_allowance(|allowance| has_retries &= allowance.retries > 0);
-        require(has_retries, Reason::TotalRetries)?;
+        require(left.retries != Some(0), Reason::TotalRetries)?;
         require(!failure.is_cancelled, Reason::Cancelled)?;
 
         self.tally.add(wait);
@@ -90,21 +92,28 @@ impl Decision<'_, '_> {
         let of_case = self.case.as_mut().and_then(|case| case.execution.draw(hint..=longest));
         of_case.or_else(|| self.execution.draw(hint..=longest)).unwrap_or(hint)
     }
+}
 
-    fn for_each_allowance(&self, mut visit: impl FnMut(&mut Allowance)) {
-        for_each_allowance(self.total, &mut visit);
+/// What a call's own deadline and every `total_retries` in force leave it.
+pub(super) struct Left {
+    pub(super) time: Option<Duration>,
+    retries: Option<u32>,
+}
+
+impl Left {
+    pub(super) fn of(deadline: Option<&Deadline>, total: Option<&Total>) -> Self {
+        let mut left = Self { time: deadline.map(Deadline::time_left), retries: None };
+        for_each_allowance(total, &mut |allowance| {
+            left.time = least(left.time, allowance.deadline.as_ref().map(Deadline::time_left));
+            left.retries = least(left.retries, Some(allowance.retries));
+        });
+        left
     }
 }
 
-/// The time until `deadline`, or until that of an enclosing `total_retries` if that comes sooner.
-pub(super) fn time_left(deadline: Option<&Deadline>) -> Option<Duration> {
-    let mut left = deadline.map(Deadline::time_left);
-    for_each_allowance(None, &mut |allowance| left = earlier(left, allowance.deadline.as_ref()));
-    left
-}
-
-fn earlier(time_left: Option<Duration>, deadline: Option<&Deadline>) -> Option<Duration> {
-    match (time_left, deadline.map(Deadline::time_left)) {
+/// The stricter of two limits, where `None` is no limit.
+pub(super) fn least<T: Ord>(one: Option<T>, other: Option<T>) -> Option<T> {
+    match (one, other) {
         (Some(one), Some(other)) => Some(one.min(other)),
         (one, other) => one.or(other),
     }

@@ -6,8 +6,8 @@ use core::marker::PhantomData;
 use core::time::Duration;
 
 use crate::budget::Budget;
-use crate::call::Verdict;
 use crate::outcome::{Fallible, Outcome};
+use crate::platform::{HasEntropy, Platform};
 use crate::policy::Jitter;
 pub use hook::{MayFail, Returned, Step, hook_now};
 
@@ -47,12 +47,6 @@ pub fn value<O: Outcome<Value = T>, T>(outcome: &O) -> Option<&T> {
     outcome.value()
 }
 
-/// The verdict where no condition is written.
-#[inline]
-pub fn verdict<O: Outcome<Value = T>, T>(outcome: &O) -> Verdict {
-    if outcome.value().is_some() { Verdict::Succeeded } else { Verdict::Failed }
-}
-
 /// [`Fallible::error`].
 pub fn error<O: Fallible<Error = E>, E>(outcome: &O) -> Option<&E> {
     outcome.error()
@@ -68,8 +62,20 @@ pub fn from_error<O: Fallible<Error = E>, E>(error: E) -> O {
     O::from_error(error)
 }
 
-/// Stands for the output of a future whose type is an alias. A `return` of one of its `None`s, never
-/// taken, tells rustc what that output is.
+/// Makes a random schedule a compile error on a target that has no random numbers.
+#[inline(always)]
+pub fn require_entropy()
+where
+    for<'a> Platform<'a>: HasEntropy,
+{
+}
+
+/// A value of any type, for a `return` that is never taken but tells rustc a block's type.
+pub fn never<R>() -> R {
+    unreachable!("it stands behind `if false`")
+}
+
+/// Stands for the output of a future whose type is an alias.
 #[derive(Debug)]
 pub struct Returns<R>(PhantomData<fn() -> R>);
 
@@ -77,16 +83,14 @@ impl<R> Returns<R> {
     /// The witness.
     pub const TYPE: Self = Self(PhantomData);
 
-    /// No value of the type.
-    #[inline(always)]
-    pub fn value(&self) -> Option<R> {
-        None
+    /// [`never`], of the type.
+    pub fn value(&self) -> R {
+        never()
     }
 
-    /// No future of the type.
-    #[inline(always)]
-    pub fn future<F: Future<Output = R>>(&self) -> Option<F> {
-        None
+    /// [`never`], of a future of the type.
+    pub fn future<F: Future<Output = R>>(&self) -> F {
+        never()
     }
 }
 
@@ -137,9 +141,8 @@ impl JitterValue<f64> {
 #[doc(hidden)]
 #[macro_export]
 macro_rules! __if_lost {
-    ($call:ident, $verdict:ident, $name:expr, $run_again:expr) => {
-        if $verdict == $crate::__private::Verdict::Succeeded
-            && $crate::__private::are_any_lost()
+    ($call:ident, $name:expr, $run_again:expr) => {
+        if $crate::__private::are_any_lost()
             && $crate::__private::is_lossy($name)
             && $call.lose_success()
         {

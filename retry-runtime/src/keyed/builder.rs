@@ -1,3 +1,4 @@
+use std::any::type_name;
 use std::boxed::Box;
 use std::fmt::{self, Debug};
 use std::string::String;
@@ -22,7 +23,7 @@ const DEFAULT_GRACE_PERIOD: Duration = Duration::from_secs(10);
 
 /// Reports show the path of the routine.
 fn site<Routine>() -> &'static Site {
-    const { &Site::new::<Routine>("keyed", call::Driver::Supervisor, None) }
+    const { &Site::of(call::Driver::Supervisor, "keyed", type_name::<Routine>) }
 }
 
 impl<K: Key, E: Debug + Send + Sync + 'static> Keyed<K, E> {

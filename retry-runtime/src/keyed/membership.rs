@@ -65,10 +65,12 @@ impl<K: Key, E, D> Keyed<K, E, D> {
             locked.cancel_removal(effects);
             Some(Some(then(locked, false)))
         };
-        if let Some(done) = supervisor.change(|table, effects| keep(table, &key, effects)) {
-            return done;
-        }
-        let new = supervisor.construct(key);
+        let first_look =
+            supervisor.change(|table, effects| keep(table, &key, effects).ok_or(table.reloads));
+        let new = match first_look {
+            Ok(done) => return done,
+            Err(reloads) => supervisor.settings.construct(key, reloads),
+        };
         supervisor.change(|table, effects| {
             keep(table, &new.key_data.key, effects)
                 .unwrap_or_else(|| Some(then(table.add(hash, new.clone(), effects), true)))

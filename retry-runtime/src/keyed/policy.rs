@@ -4,12 +4,12 @@ use std::boxed::Box;
 use std::sync::Arc;
 
 use super::panics::Contained;
-use crate::call::{Call, Plan, Site, Started};
+use crate::call::{Call, Plan, Site, Started, WithDeadline};
 use crate::clock::Deadline;
 use crate::policy::{BackOff, BackOffExecution, Policy, Run, forward_execution};
 
 /// A key from a failure until it finishes or gives up. Few have a deadline, so that is boxed.
-pub(super) type KeyCall = Call<NoPlan, Option<Box<Deadline>>>;
+pub(super) type KeyCall = Call<NoPlan, (), Option<Box<Deadline>>>;
 
 type AnyExecution = Box<dyn BackOffExecution + Send>;
 
@@ -34,7 +34,7 @@ impl KeyPolicy {
         matches!((self, other), (Self::BuiltIn(one), Self::BuiltIn(other)) if one == other)
     }
 
-    pub(super) fn start(self) -> Started<KeyExecution> {
+    pub(super) fn start(self) -> WithDeadline<Started<KeyExecution>> {
         Started::new(match self {
             Self::BuiltIn(policy) => KeyExecution::BuiltIn(Run::new(policy)),
             Self::Custom(start) => KeyExecution::Custom(Contained::new(start())),

@@ -62,7 +62,9 @@ impl<K: Debug, D> Run<K, D> {
             }));
             (Some(state), next)
         };
-        failures.call.take_if(|_| matches!(next, Next::Never));
+        if let Next::Never = next {
+            failures.call = None;
+        }
 
         let exit = Exit { key: &*self.key_data.key, attempt, error: error.as_deref(), next: state };
         let (stop, _replaced_error) = self.record(&exit, &mut failures, slot);
@@ -114,7 +116,8 @@ impl<K: Debug, D> Run<K, D> {
             failure.retry_after(hint(error));
         }
         let begins_streak = mem::take(&mut failures.is_streak_over) || failures.call.is_none();
-        let call = failures.call.get_or_insert_with(|| Call::new(settings.site, NoPlan).timed_by());
+        let call =
+            failures.call.get_or_insert_with(|| Call::timed(settings.site, (NoPlan, None)).0);
         if begins_streak {
             let policy = slot.lock().record.policy.clone();
             call.begin_streak(policy.start(), ());
@@ -134,7 +137,7 @@ impl<K: Debug, D> Run<K, D> {
         let mut replaced = None;
         // If the key was reset during the run, it keeps its fresh state.
         if Arc::ptr_eq(&record.key_data, &self.key_data) {
-            record.call = failures.call.take();
+            mem::swap(&mut record.call, &mut failures.call);
             record.is_streak_over |= failures.is_streak_over;
             if let Some(state) = exit.next {
                 record.attempts = exit.attempt;

@@ -36,7 +36,7 @@ use crate::policy::Policy;
 pub fn serialize<S: Serializer>(policy: &Policy, serializer: S) -> Result<S::Ok, S::Error> {
     let entries = || parts::arguments(policy).chain(parts::options(policy));
     let mut table = serializer.serialize_map(Some(entries().count() + 1))?;
-    table.serialize_entry("kind", parts::kind(policy).name())?;
+    table.serialize_entry("kind", policy.terms.schedule.kind().name())?;
     entries().try_for_each(|(field, part)| table.serialize_entry(field.name(), &part))?;
     table.end()
 }

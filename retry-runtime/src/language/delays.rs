@@ -1,13 +1,32 @@
 //! Gathers the waits of `delays` from text or serde, which takes an allocator.
 
+use core::ops::Deref;
+use core::time::Duration;
+
 use super::value::Value;
 use crate::error::PolicyError;
-use crate::policy::schedule::DelayList;
+use crate::policy::OwnedDelays;
+
+/// The waits of `delays`: a constant list, or one that was made at run time.
+#[derive(Debug, Default)]
+pub(super) struct DelayList {
+    pub(super) constant: &'static [Duration],
+    pub(super) owned: OwnedDelays,
+}
+
+impl Deref for DelayList {
+    type Target = [Duration];
+
+    #[inline]
+    fn deref(&self) -> &[Duration] {
+        self.owned.as_ref().map_or(self.constant, |owned| owned)
+    }
+}
 
 #[derive(Default)]
 pub(super) struct Collector {
     #[cfg(feature = "std")]
-    delays: std::vec::Vec<core::time::Duration>,
+    delays: std::vec::Vec<Duration>,
 }
 
 #[cfg(feature = "std")]
@@ -21,7 +40,7 @@ impl Collector {
 
     #[inline]
     pub(super) fn finish(self) -> DelayList {
-        DelayList::Owned(self.delays.into())
+        DelayList { constant: &[], owned: Some(self.delays.into()) }
     }
 }
 
@@ -34,6 +53,6 @@ impl Collector {
 
     #[inline]
     pub(super) fn finish(self) -> DelayList {
-        DelayList::Constant(&[])
+        DelayList::default()
     }
 }

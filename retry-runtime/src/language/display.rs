@@ -9,7 +9,7 @@ use crate::policy::Policy;
 impl fmt::Display for Policy {
     #[inline]
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}(", parts::kind(self).name())?;
+        write!(f, "{}(", self.terms.schedule.kind().name())?;
         for (index, (field, part)) in parts::arguments(self).enumerate() {
             match (index, part) {
                 (_, Part::List(_)) => write!(f, "{part}"),

@@ -20,31 +20,19 @@ pub(super) enum Part<'a> {
     List(&'a [Duration]),
 }
 
-#[inline]
-pub(super) fn kind(policy: &Policy) -> Kind {
-    match policy.schedule {
-        Schedule::Exponential { .. } => Kind::Exponential,
-        Schedule::Fixed { .. } => Kind::Fixed,
-        Schedule::Linear { .. } => Kind::Linear,
-        Schedule::Fibonacci { .. } => Kind::Fibonacci,
-        Schedule::Decorrelated { .. } => Kind::Decorrelated,
-        Schedule::Delays(_) => Kind::Delays,
-    }
-}
-
 /// The schedule's arguments. Defaults are spelled out, so that they mean the same to a reader who
 /// does not know them.
 #[inline]
 pub(super) fn arguments(policy: &Policy) -> impl Iterator<Item = (Field, Part<'_>)> {
-    let bounds = policy.schedule.bounds();
-    kind(policy).arguments().iter().filter_map(move |&field| {
-        let part = match (field, &policy.schedule) {
+    let bounds = policy.terms.schedule.bounds();
+    policy.terms.schedule.kind().arguments().iter().filter_map(move |&field| {
+        let part = match (field, &policy.terms.schedule) {
             (Field::Initial | Field::Interval, _) => duration(bounds.initial),
             (Field::Max, _) => duration(bounds.max),
-            (Field::Jitter, _) => jitter(policy.jitter)?,
+            (Field::Jitter, _) => jitter(policy.terms.jitter)?,
             (_, Schedule::Exponential { multiplier, .. }) => Part::Number(*multiplier),
             (_, Schedule::Linear { step, .. }) => duration(*step),
-            (_, Schedule::Delays(delays)) => Part::List(delays),
+            (_, Schedule::Delays(_)) => Part::List(policy.delays()),
             _ => return None,
         };
         Some((field, part))
@@ -59,14 +47,15 @@ pub(super) fn options(policy: &Policy) -> impl Iterator<Item = (Field, Part<'_>)
         Some(attempts) => (Field::MaxAttempts, Part::Integer(attempts.into())),
         None => (Field::MaxRetries, Part::Integer(retries.into())),
     });
-    let is_endless =
-        limits == Limits::NONE && policy.deadline.is_none() && kind(policy) != Kind::Delays;
+    let is_endless = limits == Limits::NONE
+        && policy.deadline.is_none()
+        && policy.terms.schedule.kind() != Kind::Delays;
     [
         count,
         limits.max_elapsed.map(|total| (Field::MaxElapsed, duration(total))),
         policy.deadline.map(|deadline| (Field::Deadline, duration(deadline))),
         is_endless.then_some((Field::Forever, Part::Set)),
-        policy.seed.map(|seed| (Field::Seed, Part::Integer(seed))),
+        policy.terms.seed.map(|seed| (Field::Seed, Part::Integer(seed))),
     ]
     .into_iter()
     .flatten()

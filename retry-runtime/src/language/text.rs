@@ -12,11 +12,11 @@
 
 use core::str::FromStr;
 
+use super::delays::DelayList;
 use super::scanner::{Scanner, Token};
 use super::{Draft, Setting, Value};
 use crate::Policy;
 use crate::error::PolicyError;
-use crate::policy::schedule::DelayList;
 use crate::vocabulary::{Dialect, Field, Kind, Word};
 
 /// Reads the attribute's language, with quotes optional. The text may be up to 64 KiB long and

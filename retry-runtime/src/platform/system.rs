@@ -4,7 +4,7 @@ use std::hash::{BuildHasher, RandomState};
 use std::time::Duration;
 pub(crate) use std::time::Instant;
 
-pub(crate) use super::boxed_timer::Timer;
+pub(crate) use super::timer::Timer;
 use super::{Clock, LONGEST_TIMER, YieldOnce};
 
 /// `wasm32-unknown-unknown` has `std`, but its clock and its sleep panic, and its seeds are constant.
@@ -49,7 +49,7 @@ pub(crate) fn timer(delay: Duration) -> Timer {
 pub(crate) fn timer_from(start: Instant, delay: Duration) -> Timer {
     let delay = delay.min(LONGEST_TIMER);
     #[cfg(feature = "tokio")]
-    if let Some(timer) = super::tokio_timer::until(start + delay) {
+    if let Some(timer) = Timer::of_tokio(start + delay) {
         return timer;
     }
     timer_without_tokio(delay.saturating_sub(since(start, Clock::Task)))

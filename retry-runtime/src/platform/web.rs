@@ -6,7 +6,7 @@ use gloo_timers::future::TimeoutFuture;
 use send_wrapper::SendWrapper;
 pub(crate) use web_time::Instant;
 
-pub(crate) use super::boxed_timer::Timer;
+pub(crate) use super::timer::Timer;
 use super::{Clock, HasClock, HasEntropy, HasTimer, LONGEST_TIMER, Platform};
 
 pub(crate) const HAS_CLOCK: bool = true;

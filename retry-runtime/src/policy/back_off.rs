@@ -99,15 +99,28 @@ pub trait BackOffExecution {
     }
 }
 
-/// Marks the types for which `to_policy` gives the whole policy, so that a call can leave their
-/// larger execution out of its future.
-pub trait BuiltIn: BackOff {}
+/// A type for which `to_policy` is never `None`. Only with that known at compile time can a call
+/// leave the larger execution out of its future.
+pub trait BuiltIn {
+    /// The policy as data.
+    fn copy(&self) -> Policy;
+}
 
-impl BuiltIn for Policy {}
+impl BuiltIn for Policy {
+    #[inline]
+    fn copy(&self) -> Policy {
+        self.clone()
+    }
+}
 
 macro_rules! forward_back_off {
     ($pointer:ty $(, ?$sized:ident)?) => {
-        impl<B: BuiltIn $(+ ?$sized)?> BuiltIn for $pointer {}
+        impl<B: BuiltIn $(+ ?$sized)?> BuiltIn for $pointer {
+            #[inline]
+            fn copy(&self) -> Policy {
+                B::copy(self)
+            }
+        }
 
         #[diagnostic::do_not_recommend]
         impl<B: BackOff $(+ ?$sized)?> BackOff for $pointer {

@@ -33,12 +33,26 @@ pub(crate) const DEFAULT_MAX_ATTEMPTS: u32 = 3;
 #[derive(Clone, Debug)]
 #[must_use]
 pub struct Policy {
+    /// Takes the place of the constant list of `Schedule::Delays`.
+    pub(crate) owned_delays: OwnedDelays,
+    pub(crate) terms: Terms,
+    pub(crate) deadline: Option<Duration>,
+}
+
+/// The plain data that gives the waits. Each call with `policy = ..` copies it.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Terms {
     pub(crate) schedule: Schedule,
     pub(crate) jitter: Jitter,
     pub(crate) seed: Option<u64>,
     pub(crate) limits: Limits,
-    pub(crate) deadline: Option<Duration>,
 }
+
+/// A list of waits that was made at run time.
+#[cfg(feature = "std")]
+pub(crate) type OwnedDelays = Option<std::sync::Arc<std::vec::Vec<Duration>>>;
+#[cfg(not(feature = "std"))]
+pub(crate) type OwnedDelays = Option<&'static &'static [Duration]>;
 
 /// The limits that need no clock.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -60,7 +74,11 @@ impl Policy {
     #[inline]
     pub(crate) const fn new(schedule: Schedule, jitter: Jitter, limits: Limits) -> Self {
         let jitter = if jitter.is_none() { Jitter::None } else { jitter };
-        Self { schedule, jitter, seed: None, limits, deadline: None }
+        Self {
+            terms: Terms { schedule, jitter, seed: None, limits },
+            owned_delays: None,
+            deadline: None,
+        }
     }
 
     /// These waits, then stop. For a list known at compile time, see [`DelaysBackOff`](crate::DelaysBackOff).
@@ -72,8 +90,8 @@ impl Policy {
     #[inline]
     pub fn try_from_delays(delays: &[Duration]) -> Result<Self, PolicyError> {
         rules::delay_count(delays.len())?;
-        let delays = super::schedule::DelayList::Owned(delays.into());
-        Ok(Self::new(Schedule::Delays(delays), Jitter::None, Limits::NONE))
+        let policy = Self::new(Schedule::Delays(&[]), Jitter::None, Limits::NONE);
+        Ok(Self { owned_delays: Some(delays.to_vec().into()), ..policy })
     }
 
     /// Stops after this many calls, the first included. Replaces `max_retries`.
@@ -102,14 +120,14 @@ impl Policy {
     /// Stops after this many waits. Replaces `max_attempts`.
     #[inline]
     pub const fn max_retries(mut self, retries: u32) -> Self {
-        self.limits.max_retries = Some(retries);
+        self.terms.limits.max_retries = Some(retries);
         self
     }
 
     /// Stops once the waits handed out add up to `total` or more.
     #[inline]
     pub const fn max_elapsed(mut self, total: Duration) -> Self {
-        self.limits.max_elapsed = Some(total);
+        self.terms.limits.max_elapsed = Some(total);
         self
     }
 
@@ -136,7 +154,7 @@ impl Policy {
     /// It is one more than [`get_max_retries`](Self::get_max_retries), up to `u32::MAX`.
     #[inline]
     pub const fn get_max_attempts(&self) -> Option<u32> {
-        match self.limits.max_retries {
+        match self.terms.limits.max_retries {
             Some(retries) => Some(retries.saturating_add(1)),
             None => None,
         }
@@ -146,7 +164,7 @@ impl Policy {
     /// sooner.
     #[inline]
     pub const fn get_max_retries(&self) -> Option<u32> {
-        self.limits.max_retries
+        self.terms.limits.max_retries
     }
 
     /// Its limit on the sum of the waits, if it has one.
@@ -164,7 +182,7 @@ impl Policy {
     #[inline]
     pub(crate) const fn seeded(mut self, seed: Option<u64>) -> Self {
         if self.is_random() {
-            self.seed = seed;
+            self.terms.seed = seed;
         }
         self
     }
@@ -180,26 +198,36 @@ impl Policy {
 
     #[inline]
     pub(crate) const fn is_random(&self) -> bool {
-        !self.jitter.is_none() || matches!(self.schedule, Schedule::Decorrelated { .. })
+        !self.terms.jitter.is_none() || matches!(self.terms.schedule, Schedule::Decorrelated { .. })
+    }
+
+    /// The waits of a `delays` schedule.
+    #[inline]
+    pub(crate) fn delays(&self) -> &[Duration] {
+        match (&self.owned_delays, self.terms.schedule) {
+            (Some(owned), _) => owned,
+            (None, Schedule::Delays(constant)) => constant,
+            (None, _) => &[],
+        }
     }
 
     /// Whether the schedule is an endless row of zeros.
     #[inline]
     pub(crate) const fn never_waits(&self) -> bool {
-        let bounds = self.schedule.bounds();
-        let leaves_zero = match self.schedule {
+        let bounds = self.terms.schedule.bounds();
+        let leaves_zero = match self.terms.schedule {
             Schedule::Delays(_) => return false,
             Schedule::Linear { step, .. } => !step.is_zero(),
             _ => false,
         };
-        let spreads_zero = matches!(self.jitter, Jitter::Duration(_));
+        let spreads_zero = matches!(self.terms.jitter, Jitter::Duration(_));
         bounds.max.is_zero() || (bounds.initial.is_zero() && !leaves_zero && !spreads_zero)
     }
 
     /// Builders accept a `max_elapsed` that is never reached, and text does not. It means no limit.
     #[inline]
     pub(crate) fn effective_limits(&self) -> Limits {
-        match self.limits {
+        match self.terms.limits {
             Limits { max_retries: None, max_elapsed: Some(total) }
                 if self.deadline.is_none()
                     && rules::reachable(self.never_waits(), total).is_err() =>
@@ -224,9 +252,12 @@ impl Default for Policy {
 impl PartialEq for Policy {
     #[inline]
     fn eq(&self, other: &Self) -> bool {
-        self.schedule == other.schedule
-            && self.jitter == other.jitter
-            && self.seed == other.seed
+        let schedules = (self.terms.schedule, other.terms.schedule);
+        (matches!(schedules, (Schedule::Delays(_), Schedule::Delays(_)))
+            || schedules.0 == schedules.1)
+            && self.delays() == other.delays()
+            && self.terms.jitter == other.terms.jitter
+            && self.terms.seed == other.terms.seed
             && self.effective_limits() == other.effective_limits()
             && self.deadline == other.deadline
     }

@@ -1,6 +1,5 @@
 //! Stepping through a [`Policy`].
 
-use core::borrow::Borrow;
 use core::iter::{self, FusedIterator};
 use core::num::NonZeroU64;
 use core::ops::RangeInclusive;
@@ -9,8 +8,9 @@ use core::time::Duration;
 use rand::rngs::Xoshiro256PlusPlus;
 use rand::{Rng, RngExt, SeedableRng};
 
-use super::back_off::{BackOff, BackOffExecution};
-use super::data::Policy;
+use super::back_off::{BackOff, BackOffExecution, BuiltIn};
+use super::data::{Policy, Terms};
+use super::jitter::Jitter;
 use super::schedule::Schedule;
 use crate::clock::Deadline;
 use crate::duration::saturating_from_nanos;
@@ -56,7 +56,7 @@ impl BackOffExecution for PolicyExecution {
         let wait = self.run.next_back_off()?;
         if self.deadline.as_ref().is_some_and(|deadline| wait >= deadline.time_left()) {
             // Stay stopped, although a later draw might fit.
-            self.run.policy.limits.max_retries = Some(0);
+            self.run.policy.terms.limits.max_retries = Some(0);
             return None;
         }
         Some(wait)
@@ -120,7 +120,7 @@ pub struct Run<P> {
     keeps_seed: bool,
 }
 
-impl<P: Borrow<Policy>> Run<P> {
+impl<P: BuiltIn> Run<P> {
     /// A run that has handed out no wait.
     pub fn new(policy: P) -> Self {
         let (waited, previous) = (Duration::ZERO, Duration::ZERO);
@@ -132,20 +132,23 @@ impl<P: Borrow<Policy>> Run<P> {
         Self { keeps_seed: false, ..Self::new(policy) }
     }
 
-    fn is_exhausted(&self) -> bool {
+    fn is_exhausted(&self, policy: &Policy) -> bool {
         let tally = Tally { retries: self.retries, waited: self.waited };
-        self.policy.borrow().limits.are_reached(&tally)
+        policy.terms.limits.are_reached(&tally)
     }
 
     /// Takes one step whatever the limits, leaving the choice within the wait's range to `pick`.
     fn step(
         &mut self,
+        policy: &Policy,
         pick: impl FnOnce(RangeInclusive<Duration>) -> Duration,
     ) -> Option<Duration> {
-        let Policy { schedule, jitter, .. } = self.policy.borrow();
-        self.previous = schedule.wait(self.retries, self.previous)?;
+        let Terms { schedule, jitter, .. } = &policy.terms;
+        self.previous = schedule.wait(self.retries, self.previous, policy.delays())?;
         let wait = if let Schedule::Decorrelated { bounds } = schedule {
             self.previous = pick(bounds.initial..=self.previous);
+            self.previous
+        } else if let Jitter::None = jitter {
             self.previous
         } else {
             pick(jitter.range(self.previous, schedule.bounds()))
@@ -156,14 +159,14 @@ impl<P: Borrow<Policy>> Run<P> {
     }
 }
 
-impl<P: Borrow<Policy>> BackOffExecution for Run<P> {
+impl<P: BuiltIn> BackOffExecution for Run<P> {
     fn next_back_off(&mut self) -> Option<Duration> {
-        if self.is_exhausted() {
+        let policy = self.policy.copy();
+        if self.is_exhausted(&policy) {
             return None;
         }
-        let (mut seed, written) =
-            (self.seed.filter(|_| self.keeps_seed), self.policy.borrow().seed);
-        let wait = self.step(|range| {
+        let (mut seed, written) = (self.seed.filter(|_| self.keeps_seed), policy.terms.seed);
+        let wait = self.step(&policy, |range| {
             if range.start() >= range.end() {
                 return *range.end();
             }
@@ -176,7 +179,7 @@ impl<P: Borrow<Policy>> BackOffExecution for Run<P> {
     }
 
     fn take_deadline(&mut self) -> Option<Duration> {
-        self.policy.borrow().deadline
+        self.policy.copy().deadline
     }
 
     fn replace_wait(&mut self, proposed: Duration, taken: Duration) {
@@ -185,8 +188,8 @@ impl<P: Borrow<Policy>> BackOffExecution for Run<P> {
 
     /// The seed is inverted and not advanced, so the policy's own draws stay as they are.
     fn draw(&mut self, range: RangeInclusive<Duration>) -> Option<Duration> {
-        let policy = self.policy.borrow();
-        let seed = policy.is_random().then(|| !current_seed(self.seed, policy.seed))?;
+        let policy = self.policy.copy();
+        let seed = policy.is_random().then(|| !current_seed(self.seed, policy.terms.seed))?;
         Some(draw(&mut Xoshiro256PlusPlus::seed_from_u64(seed), range))
     }
 }
@@ -217,11 +220,11 @@ impl Policy {
     pub fn waits(&self) -> impl Iterator<Item = RangeInclusive<Duration>> + '_ {
         let (mut shortest, mut longest) = (Run::new(self), Run::new(self));
         iter::from_fn(move || {
-            if shortest.is_exhausted() {
+            if shortest.is_exhausted(self) {
                 return None;
             }
-            let low = shortest.step(|range| *range.start())?;
-            let high = longest.step(|range| *range.end())?;
+            let low = shortest.step(self, |range| *range.start())?;
+            let high = longest.step(self, |range| *range.end())?;
             let in_time = self.deadline.is_none_or(|deadline| shortest.waited < deadline);
             in_time.then_some(low..=high)
         })

@@ -20,7 +20,7 @@ pub use builders::{
     LinearBackOff,
 };
 pub use data::Policy;
-pub(crate) use data::{DEFAULT_MAX_ATTEMPTS, Limits};
+pub(crate) use data::{DEFAULT_MAX_ATTEMPTS, Limits, OwnedDelays, Terms};
 #[cfg(feature = "std")]
 pub use erased::DynBackOff;
 pub(crate) use execution::Tally;

@@ -1,9 +1,9 @@
 //! How waits grow, before jitter and limits.
 
-use core::ops::Deref;
 use core::time::Duration;
 
 use crate::duration::{MILLISECOND, saturating_from_nanos};
+use crate::vocabulary::Kind;
 
 // Spring's defaults.
 pub(crate) const DEFAULT_INITIAL: Duration = Duration::from_secs(2);
@@ -12,40 +12,14 @@ pub(crate) const DEFAULT_MAX: Duration = Duration::from_secs(30);
 /// The wait of a `fixed` that states none.
 pub const DEFAULT_INTERVAL: Duration = Duration::from_secs(5);
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum Schedule {
     Exponential { bounds: Bounds, multiplier: f64 },
     Fixed { interval: Duration },
     Linear { bounds: Bounds, step: Duration },
     Fibonacci { bounds: Bounds },
     Decorrelated { bounds: Bounds },
-    Delays(DelayList),
-}
-
-/// A list of waits that is cloned without allocating.
-#[derive(Clone, Debug)]
-pub(crate) enum DelayList {
-    Constant(&'static [Duration]),
-    #[cfg(feature = "std")]
-    Owned(std::sync::Arc<[Duration]>),
-}
-
-impl Deref for DelayList {
-    type Target = [Duration];
-
-    fn deref(&self) -> &[Duration] {
-        match self {
-            Self::Constant(delays) => delays,
-            #[cfg(feature = "std")]
-            Self::Owned(delays) => delays,
-        }
-    }
-}
-
-impl PartialEq for DelayList {
-    fn eq(&self, other: &Self) -> bool {
-        **self == **other
-    }
+    Delays(&'static [Duration]),
 }
 
 /// The first wait and the longest.
@@ -70,6 +44,31 @@ impl Bounds {
 }
 
 impl Schedule {
+    /// The schedule of this `kind`, from the arguments that it takes. `initial` is the interval of a
+    /// fixed one, and a list is left empty.
+    pub(crate) const fn new(kind: Kind, bounds: Bounds, multiplier: f64, step: Duration) -> Self {
+        match kind {
+            Kind::Exponential => Self::Exponential { bounds, multiplier },
+            Kind::Fixed => Self::Fixed { interval: bounds.initial },
+            Kind::Linear => Self::Linear { bounds, step },
+            Kind::Fibonacci => Self::Fibonacci { bounds },
+            Kind::Decorrelated => Self::Decorrelated { bounds },
+            Kind::Delays => Self::Delays(&[]),
+        }
+    }
+
+    #[inline]
+    pub(crate) fn kind(&self) -> Kind {
+        match self {
+            Self::Exponential { .. } => Kind::Exponential,
+            Self::Fixed { .. } => Kind::Fixed,
+            Self::Linear { .. } => Kind::Linear,
+            Self::Fibonacci { .. } => Kind::Fibonacci,
+            Self::Decorrelated { .. } => Kind::Decorrelated,
+            Self::Delays(_) => Kind::Delays,
+        }
+    }
+
     pub(crate) const fn bounds(&self) -> Bounds {
         match *self {
             Self::Exponential { bounds, .. }
@@ -82,12 +81,17 @@ impl Schedule {
     }
 
     /// Wait number `index`, from 0, given the one before. For `Decorrelated` it is the top of the
-    /// range to draw from.
+    /// range to draw from. `list` holds the waits of `Delays`.
     #[inline]
-    pub(super) fn wait(&self, index: u32, previous: Duration) -> Option<Duration> {
+    pub(super) fn wait(
+        &self,
+        index: u32,
+        previous: Duration,
+        list: &[Duration],
+    ) -> Option<Duration> {
         let Bounds { initial, max } = self.bounds();
         let wait = match self {
-            Self::Delays(list) => *list.get(usize::try_from(index).ok()?)?,
+            Self::Delays(_) => *list.get(usize::try_from(index).ok()?)?,
             Self::Decorrelated { .. } => previous.max(initial).saturating_mul(3),
             Self::Fixed { interval } => *interval,
             _ if index == 0 => initial,

@@ -17,24 +17,18 @@ impl<At: Copy> Draft<At> {
     /// The policy, with defaults for whatever is missing or opaque.
     pub fn policy(&self) -> Policy {
         let bounds = self.bounds().clamped();
+        let multiplier = match self.get(Field::Multiplier) {
+            Some(Setting::Factor(factor)) => factor,
+            _ => DEFAULT_MULTIPLIER,
+        };
+        let step = self.duration(Field::Step).unwrap_or(bounds.initial);
         let schedule = match self.source() {
-            Source::Schedule(Kind::Exponential) | Source::Expression => {
-                let multiplier = match self.get(Field::Multiplier) {
-                    Some(Setting::Factor(factor)) => factor,
-                    _ => DEFAULT_MULTIPLIER,
-                };
-                Schedule::Exponential { bounds, multiplier }
-            }
             Source::Schedule(Kind::Fixed) => Schedule::Fixed {
                 interval: self.duration(Field::Interval).unwrap_or(DEFAULT_INTERVAL),
             },
-            Source::Schedule(Kind::Linear) => Schedule::Linear {
-                bounds,
-                step: self.duration(Field::Step).unwrap_or(bounds.initial),
-            },
-            Source::Schedule(Kind::Fibonacci) => Schedule::Fibonacci { bounds },
-            Source::Schedule(Kind::Decorrelated) => Schedule::Decorrelated { bounds },
-            Source::Schedule(Kind::Delays) => Schedule::Delays(self.delays.clone()),
+            Source::Schedule(Kind::Delays) => Schedule::Delays(self.delays.constant),
+            Source::Schedule(kind) => Schedule::new(kind, bounds, multiplier, step),
+            Source::Expression => Schedule::Exponential { bounds, multiplier },
         };
         let jitter = match self.get(Field::Jitter) {
             Some(Setting::Jitter(jitter)) => jitter,
@@ -50,6 +44,7 @@ impl<At: Copy> Draft<At> {
             max_elapsed: self.duration(Field::MaxElapsed),
         };
         let mut policy = Policy::new(schedule, jitter, limits).seeded(seed);
+        policy.owned_delays.clone_from(&self.delays.owned);
         policy.deadline = self.duration(Field::Deadline);
         policy
     }
@@ -65,10 +60,12 @@ impl<At: Copy> Draft<At> {
                 "deadline",
                 "needs a clock, which this target lacks; use `max_elapsed`",
             ),
-            Policy { seed: None, .. } if policy.is_random() && !HAS_ENTROPY => PolicyError::phrase(
-                "seed",
-                "is missing, and this target has no random numbers; add one that differs between devices",
-            ),
+            _ if policy.terms.seed.is_none() && policy.is_random() && !HAS_ENTROPY => {
+                PolicyError::phrase(
+                    "seed",
+                    "is missing, and this target has no random numbers; add one that differs between devices",
+                )
+            }
             _ => return Ok(policy),
         };
         Err((lacking, start))

@@ -5,9 +5,9 @@ mod faults;
 
 use core::time::Duration;
 
+use super::delays::DelayList;
 use super::value::Setting;
 use crate::error::{Cause, PolicyError};
-use crate::policy::schedule::DelayList;
 use crate::policy::{DEFAULT_MAX_ATTEMPTS, rules};
 use crate::vocabulary::{Control, Field, Kind, Word};
 
@@ -49,7 +49,7 @@ impl<At> Default for Draft<At> {
         Self {
             source: None,
             settings: [const { None }; Field::ALL.len()],
-            delays: DelayList::Constant(&[]),
+            delays: DelayList::default(),
             has_total_retries: false,
             has_random_case: false,
         }
@@ -137,7 +137,7 @@ impl<At: Copy> Draft<At> {
         list: &'static [Duration],
         at: At,
     ) -> Result<(), PolicyError> {
-        self.set_delays(DelayList::Constant(list), at)
+        self.set_delays(DelayList { constant: list, owned: None }, at)
     }
 
     pub(super) fn set_delays(&mut self, list: DelayList, at: At) -> Result<(), PolicyError> {

@@ -2,7 +2,7 @@ use core::time::Duration;
 
 use super::Common;
 use crate::policy::rules;
-use crate::policy::schedule::{DelayList, Schedule};
+use crate::policy::schedule::Schedule;
 
 /// A constant list of waits, then stop. `Policy::try_from_delays` takes a list made at run time.
 ///
@@ -36,7 +36,7 @@ impl DelaysBackOff {
 
     #[inline]
     const fn schedule(self) -> Schedule {
-        Schedule::Delays(DelayList::Constant(self.delays))
+        Schedule::Delays(self.delays)
     }
 }
 

@@ -29,7 +29,12 @@ macro_rules! policy_methods {
             }
         }
 
-        impl crate::policy::BuiltIn for $builder {}
+        impl crate::policy::BuiltIn for $builder {
+            #[inline]
+            fn copy(&self) -> crate::Policy {
+                self.into_policy()
+            }
+        }
 
         impl crate::BackOff for $builder {
             type Execution = crate::PolicyExecution;

@@ -1,0 +1,166 @@
+//! The part of a call that only generated code uses.
+
+use core::time::Duration;
+
+use super::case::Cases;
+use super::rules::{Left, least};
+use super::{Call, Failure, Plan, Timing, Verdict};
+use crate::clock::Stopwatch;
+use crate::events::Reason;
+use crate::outcome::Outcome;
+use crate::platform::{HasClock, HasSleeper, HasStd, HasTimer, Platform};
+use crate::report::Description;
+use crate::scope::{Allowance, MaybeTotal, Scope, Total};
+use crate::timeout::Timeout;
+use crate::wait::{Awaited, Pause};
+
+impl<P: Plan, W, T, C> Call<P, W, T, C> {
+    /// Adds the `case`s.
+    #[inline]
+    pub fn with_cases<D: Cases>(self, cases: D) -> Call<P, W, T, D> {
+        Call { site: self.site, stage: self.stage, timing: self.timing, cases, total: () }
+    }
+
+    /// Adds `total_retries`.
+    pub fn with_total_retries(self, retries: u32) -> Call<P, W, T, C, Total>
+    where
+        for<'a> Platform<'a>: HasStd,
+    {
+        let Self { site, stage, timing, cases, total: () } = self;
+        let total = Total::new(Allowance { retries, deadline: None });
+        Call { site, stage, timing, cases, total }
+    }
+}
+
+impl<P: Plan, R, T: Timing, C: Cases, A: MaybeTotal> Call<P, Pause<R>, T, C, A> {
+    /// Like `end_within`, with a `written` deadline too.
+    #[inline]
+    pub fn start_deadline(&mut self, written: Duration, of_policy: Option<Duration>)
+    where
+        for<'a> Platform<'a>: HasClock,
+    {
+        self.end_within(least(Some(written), of_policy));
+    }
+
+    /// Starts to time an attempt, for `reset_after`.
+    pub fn time_attempt(&self) -> Stopwatch
+    where
+        for<'a> Platform<'a>: HasClock,
+    {
+        let _entered = self.scope().enter();
+        self.site.driver.start_stopwatch()
+    }
+
+    /// Starts an attempt's `timeout`, which the deadline may cut shorter.
+    #[inline]
+    pub fn timeout(&self, limit: Duration) -> Timeout
+    where
+        for<'a> Platform<'a>: HasClock,
+    {
+        Timeout::start(limit, self.timing.get())
+    }
+
+    /// An attempt failed. Returns whether the call ends, or else a wait is due.
+    #[cold]
+    pub fn ends_after(&mut self, failure: &Failure, about: Description<'_>) -> bool {
+        let Ok(delay) = self.failed(failure, about) else { return true };
+        *self.pause() = Pause::Due(delay);
+        false
+    }
+
+    /// `on_retry` has ended, or was cut off. Returns whether the call ends too.
+    pub fn ends_after_hook(&mut self, ended: Result<(), Reason>, about: Description<'_>) -> bool {
+        let is_too_late = self.time_left().is_some_and(|left| self.delay() >= left);
+        let reason = ended.err().or(is_too_late.then_some(Reason::Deadline));
+        reason.inspect(|&reason| self.give_up(reason, about)).is_some()
+    }
+
+    /// An attempt succeeded, and a test wants the first success lost. Returns whether this was it.
+    #[cfg(feature = "test-util")]
+    pub fn lose_success(&mut self) -> bool {
+        let history = self.stage.history(self.site);
+        let is_first = !core::mem::replace(&mut history.has_lost_success, true);
+        history.attempts = history.attempts.saturating_add(is_first.into());
+        is_first
+    }
+
+    /// The wait that is due.
+    pub fn delay(&self) -> Duration {
+        self.history().and_then(|history| history.pause.due()).unwrap_or_default()
+    }
+
+    /// Sleeps the thread for the wait that is due, if one is.
+    #[cold]
+    pub fn block(&mut self)
+    where
+        for<'a> Platform<'a>: HasSleeper,
+    {
+        let _entered = self.scope().enter();
+        self.pause().block();
+    }
+
+    fn pause(&mut self) -> &mut Pause<R> {
+        &mut self.stage.history(self.site).pause
+    }
+
+    /// How many attempts a call that has ended made, and why it made no more.
+    #[inline]
+    pub fn end(&self) -> (u32, Reason) {
+        match self.history().and_then(|history| history.gave_up) {
+            Some(reason) => (self.attempts(), reason),
+            None => (self.next_attempt(), Reason::Succeeded),
+        }
+    }
+
+    /// The time until the call's own deadline, or that of an enclosing `total_retries`.
+    pub fn time_left(&self) -> Option<Duration> {
+        Left::of(self.timing.get(), None).time
+    }
+
+    /// The scope of the call's hooks and waits.
+    #[inline]
+    pub fn scope(&self) -> Scope {
+        self.timing.get().map_or(Scope::EMPTY, |deadline| deadline.stopwatch.scope.clone())
+    }
+
+    /// The scope of the next attempt, which may be `timed` for `reset_after`.
+    #[inline]
+    pub fn attempt_scope(&self, timed: Option<&Stopwatch>) -> Scope<A> {
+        if let Some(total) = self.total.get() {
+            // A new streak may have moved it.
+            total.update(|allowance| allowance.deadline = self.timing.get().cloned());
+        }
+        timed.map_or_else(|| self.scope(), |timed| timed.scope.clone()).sharing(self.total.clone())
+    }
+}
+
+impl<P: Plan, T: Timing, C: Cases, A: MaybeTotal> Call<P, Awaited, T, C, A> {
+    /// Begins the wait that is due, if one is.
+    #[cold]
+    pub fn sleep(&mut self) -> &mut Awaited
+    where
+        for<'a> Platform<'a>: HasTimer,
+    {
+        let _entered = self.scope().enter();
+        self.pause().start()
+    }
+}
+
+/// Takes the outcome of a call that has no condition, and no option to read after a failure. Returns
+/// whether the call ends with it. One function in place of a branch keeps annotated code quick to build.
+#[inline]
+pub fn ends_with<O: Outcome<Value = T>, T>(
+    outcome: &O,
+    call: &mut Call<impl Plan, Pause<impl Sized>, impl Timing, (), impl MaybeTotal>,
+    about: Description<'_>,
+) -> bool {
+    if outcome.value().is_none() {
+        return call.ends_after(&Failure::new(Verdict::Failed), about);
+    }
+    #[cfg(feature = "test-util")]
+    if crate::test_util::timeline::is_lossy(call.site.name) && call.lose_success() {
+        return false;
+    }
+    call.succeeded(None, Description::NONE);
+    true
+}

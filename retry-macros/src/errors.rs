@@ -1,8 +1,13 @@
+//! Collects the mistakes, and writes what stands in for the expansion when there are any.
+
 use std::fmt::Display;
 
 use proc_macro2::{Ident, TokenStream};
 use quote::ToTokens;
 use syn::Error;
+
+use crate::function::Function;
+use crate::options::Options;
 
 /// Every mistake found so far, so that they are reported together.
 #[derive(Default)]
@@ -38,4 +43,37 @@ impl ToTokens for Errors {
             tokens.extend(error.to_compile_error());
         }
     }
+}
+
+/// On an error the item is still emitted, so that its callers and the IDE see no cascade.
+pub(crate) fn fallback_item(errors: &Errors, item: TokenStream) -> TokenStream {
+    code!(#errors #item)
+}
+
+/// The function with no retries, but with the variables that its options would have declared.
+pub(crate) fn fallback_function(
+    errors: &Errors,
+    mut function: Function,
+    options: &Options,
+) -> TokenStream {
+    let number = options.attempt.as_ref().filter(|name| !function.argument_names().contains(name));
+    let number = number.map(|number| code!(let #number = 1_u32; let _ = #number;));
+    let once = &options.once;
+    let variables = code!(#(#once)* #number);
+    loop {
+        let body = function.body();
+        let body = if variables.is_empty() {
+            body.stream()
+        } else {
+            code!(#variables match () { () => #body })
+        };
+        if !function.replace_site(body) {
+            return fallback_item(errors, function.rebuild(&TokenStream::new()));
+        }
+    }
+}
+
+/// An expression whose type is unknown, so the code round it gets no errors of its own.
+pub(crate) fn fallback_expression(errors: &Errors) -> TokenStream {
+    code!({ #errors })
 }

@@ -1,7 +1,7 @@
 //! `#[retry]` and `retrying!`, of `reattempt`. Depend on that crate, which re-exports them.
 //!
 //! The `stages`, in order: read a `function` or an `expression` and its `options`, `check` one against
-//! the other, make a `target` of it, then `expand`, or on any error `fallback`. A `block` only hands
+//! the other, make a `target` of it, then `expand`, or else report the `errors`. A `block` only hands
 //! its options down to the functions in it.
 
 #![forbid(unsafe_code)]
@@ -15,7 +15,6 @@ mod check;
 mod errors;
 mod expand;
 mod expression;
-mod fallback;
 mod function;
 mod options;
 mod stages;

@@ -3,11 +3,11 @@
 use proc_macro2::TokenStream;
 
 use crate::block::Block;
-use crate::errors::Errors;
+use crate::errors::{Errors, fallback_expression, fallback_function, fallback_item};
 use crate::expression::Expression;
 use crate::function::Function;
 use crate::options::{Defaults, Entry, Options};
-use crate::{check, expand, fallback};
+use crate::{check, expand};
 
 pub(crate) fn attribute(tokens: TokenStream, item: TokenStream) -> TokenStream {
     if let Some(block) = Block::read(item.clone()) {
@@ -19,7 +19,7 @@ pub(crate) fn attribute(tokens: TokenStream, item: TokenStream) -> TokenStream {
         if !defaults.is_refused {
             Options::read(own.iter().chain(&defaults.inherited), &mut errors);
         }
-        return fallback::item(&errors, item);
+        return fallback_item(&errors, item);
     };
     if function.is_cache_wrapper() {
         return item;
@@ -27,7 +27,7 @@ pub(crate) fn attribute(tokens: TokenStream, item: TokenStream) -> TokenStream {
     let (own, defaults) = Defaults::split(function.adopt(tokens));
     let options = read_and_check(&function, &own, &defaults.inherited, &mut errors);
     if defaults.is_refused {
-        return fallback::function(&Errors::default(), function, &options);
+        return fallback_function(&Errors::default(), function, &options);
     }
     if !errors.is_empty() {
         if !defaults.inherited.is_empty() {
@@ -35,7 +35,7 @@ pub(crate) fn attribute(tokens: TokenStream, item: TokenStream) -> TokenStream {
             read_and_check(&function, &own, &[], &mut own_errors);
             errors.blame_block_unless_in(&own_errors, &function.signature.ident);
         }
-        return fallback::function(&errors, function, &options);
+        return fallback_function(&errors, function, &options);
     }
 
     function.document(&options);
@@ -75,7 +75,7 @@ pub(crate) fn expression(tokens: TokenStream) -> TokenStream {
     let options = Options::read(&Entry::split(tokens), &mut errors);
     expression.iter().for_each(|expression| check::expression(expression, &options, &mut errors));
     let Some(expression) = expression.filter(|_| errors.is_empty()) else {
-        return fallback::expression(&errors);
+        return fallback_expression(&errors);
     };
     let expand::Call { setup, retries } = expand::call(&expression.target(&options), &options);
     expression.wrap(&code!(#setup #retries))

@@ -7,11 +7,11 @@
 //!         let outcome = attempt();        attempt.rs, capture.rs
 //!         let verdict = ..;               verdict.rs
 //!         if is_over { break outcome }    tell.rs
-//!         on_retry(..)                    on_retry.rs
+//!         on_retry(..)                    hooks.rs
 //!     }
 //!     call.sleep();                       wait.rs
 //! }
-//! on_finish(..); recover(..)              finish.rs
+//! on_finish(..); recover(..)              hooks.rs
 //! ```
 //!
 //! The outcome's scope ends before the wait, so that it holds no resource meanwhile, and so that
@@ -19,9 +19,8 @@
 
 mod attempt;
 mod capture;
-mod finish;
+mod hooks;
 mod invoke;
-mod on_retry;
 mod schedule;
 mod start;
 mod tell;

@@ -2,8 +2,7 @@
 
 pub(crate) mod expr;
 mod mention;
-mod rename;
 pub(crate) mod tokens;
 
 pub(crate) use mention::{Mention, mentions};
-pub(crate) use rename::rename_self;
+pub(crate) use tokens::rename_self;

@@ -1,6 +1,6 @@
-//! Questions about raw tokens.
+//! Reading and rewriting raw tokens.
 
-use proc_macro2::{Delimiter, Group, TokenStream, TokenTree};
+use proc_macro2::{Delimiter, Group, Ident, TokenStream, TokenTree};
 use quote::ToTokens;
 
 pub(crate) fn is_ident(token: Option<&TokenTree>, expected: &str) -> bool {
@@ -72,4 +72,27 @@ pub(crate) fn nested_item_len(tokens: &[TokenTree]) -> usize {
         [TokenTree::Punct(pound), TokenTree::Group(_), ..] if pound.as_char() == '#' => 2,
         _ => 0,
     }
+}
+
+/// Writes `__self` for the receiver, as `#[async_trait]` does, because `self` cannot be rebound.
+pub(crate) fn rename_self(tokens: TokenStream) -> TokenStream {
+    let mut tokens: Vec<_> = tokens.into_iter().collect();
+    let mut index = 0;
+    while index < tokens.len() {
+        match &tokens[index] {
+            TokenTree::Group(group) => {
+                tokens[index] = regroup(group, rename_self(group.stream())).into()
+            }
+            TokenTree::Ident(ident) if ident == "self" && !is_path_start(&tokens, index) => {
+                tokens[index] = Ident::new("__self", ident.span()).into();
+            }
+            _ => {}
+        }
+        index += nested_item_len(&tokens[index..]).max(1);
+    }
+    tokens.into_iter().collect()
+}
+
+fn is_path_start(tokens: &[TokenTree], index: usize) -> bool {
+    is_punct(tokens.get(index + 1), ':') && is_punct(tokens.get(index + 2), ':')
 }

@@ -8,9 +8,9 @@ use std::vec::Vec;
 
 use tokio_util::sync::CancellationToken;
 
+use super::Key;
 use super::driver::Driver;
 use super::handle::Keyed;
-use super::key::Key;
 use super::policy::KeyPolicy;
 use super::settings::Settings;
 use super::status::Exit;

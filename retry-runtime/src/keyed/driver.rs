@@ -12,7 +12,7 @@ use tokio::task::coop::{Unconstrained, unconstrained};
 use tokio::time::{Instant, Sleep, sleep, sleep_until};
 use tokio_util::sync::CancellationToken;
 
-use super::key::Key;
+use super::Key;
 use super::panics::catch_panic;
 use super::run::{Next, Run};
 use super::settings::KeyData;

@@ -4,8 +4,8 @@ use std::hash::Hash;
 use std::sync::{Arc, Weak};
 use std::vec::Vec;
 
+use super::Key;
 use super::driver::is_inside;
-use super::key::Key;
 use super::panics::Contained;
 use super::settings::KeyData;
 use super::status::Status;

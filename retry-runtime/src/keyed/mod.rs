@@ -2,16 +2,13 @@
 //!
 //! Start with [`Keyed`].
 
-// Each of these uses only those before it: `key`, `panics`, `dispose`, `effects`, `status`, `policy`,
-// `settings`, `slot`, `journal`, `table`, `supervisor`, `run`, `driver`, `guard`, `handle`, the rest.
+// Each of these uses only those before it: `panics`, `effects`, `status`, `policy`, `settings`,
+// `slot`, `table`, `supervisor`, `run`, `driver`, `guard`, `handle`, the rest.
 mod builder;
-mod dispose;
 mod driver;
 mod effects;
 mod guard;
 mod handle;
-mod journal;
-mod key;
 mod membership;
 mod panics;
 mod policy;
@@ -23,11 +20,25 @@ mod supervisor;
 mod sync;
 mod table;
 
+use std::fmt::Debug;
+use std::hash::Hash;
+
 pub use builder::Builder;
 pub use guard::KeyGuard;
 pub use handle::{Keyed, WeakKeyed};
-pub use key::Key;
 pub use status::{Changes, Exit, RunError, State, Status};
 /// tokio-util's token, which tells a routine to stop.
 #[doc(no_inline)]
 pub use tokio_util::sync::CancellationToken;
+
+/// What a supervisor's keys must be. Every type with these traits is one.
+///
+/// ```
+/// #[derive(Clone, Debug, PartialEq, Eq, Hash)]
+/// struct Shard(u32);
+///
+/// let shards = reattempt::Keyed::builder(|_: Shard, _stop| async { std::io::Result::Ok(()) });
+/// ```
+pub trait Key: Clone + Eq + Hash + Debug + Send + Sync + 'static {}
+
+impl<K: Clone + Eq + Hash + Debug + Send + Sync + 'static> Key for K {}

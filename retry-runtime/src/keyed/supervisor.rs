@@ -12,8 +12,7 @@ use tokio::runtime::Handle;
 use tokio::sync::Notify;
 use tokio_util::sync::CancellationToken;
 
-use super::dispose::{Garbage, dispose};
-use super::effects::{Effect, Removal};
+use super::effects::{Effect, Garbage, Removal, dispose};
 use super::panics::{Contained, catch_panic, lock};
 use super::settings::{Constructed, Settings};
 use super::slot::{DeferredDrop, Effects, Slot};

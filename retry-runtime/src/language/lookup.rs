@@ -1,6 +1,6 @@
 //! Finds the word that someone wrote, or says what they may have meant.
 
-use super::suggest::{same_letters, suggest};
+use super::foreign::{NAMES, SPECIAL_NAMES, UNIT_ENDINGS, how_to_write};
 use crate::error::{Cause, Excerpt, PolicyError};
 use crate::vocabulary::{Dialect, Field, Kind, Place, Word};
 
@@ -61,4 +61,93 @@ impl Place {
             }
         })
     }
+}
+
+/// No word of ours is close to anything longer.
+const LONGEST_TYPO: usize = 24;
+
+/// Up to two words that `written` may stand for, best of all ones that fit `place`, and any advice
+/// that the words alone do not give.
+#[inline]
+fn suggest(written: &str, place: Place) -> ([Option<Word>; 2], Option<&'static str>) {
+    let is_written = |name: &&str| is_name_or_with_unit(name, written);
+    if let Some((_, advice)) = SPECIAL_NAMES.iter().find(|(names, _)| names.iter().any(is_written))
+    {
+        return ([None; 2], Some(advice));
+    }
+    let mut foreign = Word::all().filter(|word| {
+        let mut theirs =
+            NAMES.iter().filter(|(ours, _)| *ours == word.name()).flat_map(|row| row.1);
+        is_written(&word.name()) && !same_letters(word.name(), written) || theirs.any(is_written)
+    });
+    let mut fitting = foreign.clone().filter(|word| place.admits(*word));
+    let meant = match fitting.next() {
+        Some(word) => [Some(word), fitting.next()],
+        None => [foreign.next(), None],
+    };
+    match meant[0] {
+        // A config's value was written for the other library too. In Rust the compiler checks it.
+        Some(word) => (meant, how_to_write(word).filter(|_| place.dialect() == Dialect::Data)),
+        None => ([closest(written, place), None], None),
+    }
+}
+
+#[inline]
+fn is_name_or_with_unit(name: &str, written: &str) -> bool {
+    let with_unit = |unit: &&str| letters(name).chain(unit.chars()).eq(letters(written));
+    same_letters(name, written) || UNIT_ENDINGS.iter().any(with_unit)
+}
+
+#[inline]
+fn closest(written: &str, place: Place) -> Option<Word> {
+    Word::all()
+        .filter_map(|word| Some((edit_distance(written, word.name())?, word)))
+        .filter(|(distance, word)| *distance <= word.name().len().div_ceil(4))
+        .min_by_key(|(distance, word)| (*distance, !place.admits(*word)))
+        .map(|(_, word)| word)
+}
+
+/// Whether two names differ only in letter case and separators.
+#[inline]
+pub(super) fn same_letters(a: &str, b: &str) -> bool {
+    letters(a).eq(letters(b))
+}
+
+#[inline]
+fn letters(name: &str) -> impl Iterator<Item = char> {
+    name.chars()
+        .filter(|c| !matches!(c, '_' | '-' | '\u{feff}') && !c.is_whitespace())
+        .map(|c| c.to_ascii_lowercase())
+}
+
+/// Insertions, deletions, replacements and swaps of neighbours. Hand-written to need no allocator.
+#[inline]
+fn edit_distance(written: &str, known: &str) -> Option<usize> {
+    let (a, a_len) = spell(written)?;
+    let (b, b_len) = spell(known)?;
+    let mut table = [[0; LONGEST_TYPO + 1]; LONGEST_TYPO + 1];
+    for i in 0..=a_len {
+        for j in 0..=b_len {
+            table[i][j] = if i == 0 || j == 0 {
+                i + j
+            } else {
+                let replaced = table[i - 1][j - 1] + usize::from(a[i - 1] != b[j - 1]);
+                let best = replaced.min(table[i - 1][j] + 1).min(table[i][j - 1] + 1);
+                let is_swap = i > 1 && j > 1 && a[i - 1] == b[j - 2] && a[i - 2] == b[j - 1];
+                if is_swap { best.min(table[i - 2][j - 2] + 1) } else { best }
+            };
+        }
+    }
+    Some(table[a_len][b_len])
+}
+
+#[inline]
+fn spell(name: &str) -> Option<([char; LONGEST_TYPO], usize)> {
+    let mut spelled = ['\0'; LONGEST_TYPO];
+    let mut len = 0;
+    for letter in letters(name) {
+        *spelled.get_mut(len)? = letter;
+        len += 1;
+    }
+    Some((spelled, len))
 }

@@ -7,7 +7,6 @@
 #[cfg(feature = "serde")]
 pub mod as_table;
 mod delays;
-mod display;
 mod draft;
 mod foreign;
 mod lookup;
@@ -15,7 +14,6 @@ mod parts;
 mod scanner;
 #[cfg(feature = "serde")]
 mod serde;
-mod suggest;
 mod text;
 mod value;
 

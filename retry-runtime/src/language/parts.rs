@@ -1,4 +1,4 @@
-//! A policy taken apart into fields and values, for writing as text or as a table.
+//! Writing a policy: it is taken apart into fields and values, for text or for a table.
 
 use core::fmt;
 use core::time::Duration;
@@ -18,6 +18,26 @@ pub(super) enum Part<'a> {
     /// A flag that is on.
     Set,
     List(&'a [Duration]),
+}
+
+/// Writes text that parses back to an equal policy, with the schedule's defaults spelled out.
+impl fmt::Display for Policy {
+    #[inline]
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}(", self.terms.schedule.kind().name())?;
+        for (index, (field, part)) in arguments(self).enumerate() {
+            match (index, part) {
+                (_, Part::List(_)) => write!(f, "{part}"),
+                (0, _) => write!(f, "{} = {part}", field.name()),
+                _ => write!(f, ", {} = {part}", field.name()),
+            }?;
+        }
+        f.write_str(")")?;
+        options(self).try_for_each(|(field, part)| match part {
+            Part::Set => write!(f, ", {}", field.name()),
+            _ => write!(f, ", {} = {part}", field.name()),
+        })
+    }
 }
 
 /// The schedule's arguments. Defaults are spelled out, so that they mean the same to a reader who

@@ -1,6 +1,6 @@
 //! Cuts a policy's text into names, values and punctuation.
 
-use super::suggest::same_letters;
+use super::lookup::same_letters;
 use crate::error::PolicyError;
 use crate::vocabulary::Word;
 

@@ -1,7 +1,6 @@
 //! A policy while it is being read. This file takes its parts, refusing duplicates and conflicts.
 
 mod build;
-mod faults;
 
 use core::time::Duration;
 

@@ -1,7 +1,32 @@
+//! Durations as text.
+//!
+//! ```text
+//! duration = "0" | pair+ | iso
+//! pair     = number unit                        spaces may stand between any two parts
+//! number   = digits ["." digits] | "." digits   "_" may group digits
+//! unit     = ns | us | µs | ms | s | m | h | d, or a long name, in any letter case except "M"
+//! iso      = "P" ["0Y"] ["0M"] [number "W"] [number "D"] ["T" [number "H"] [number "M"] [number "S"]]
+//! ```
+
+use core::fmt;
 use core::time::Duration;
 
-use super::error::{Cause, DurationError};
-use super::{DAY, HOUR, MICROSECOND, MILLISECOND, MINUTE, SECOND, saturating_from_nanos};
+const MICROSECOND: u128 = 1_000;
+pub(crate) const MILLISECOND: u128 = 1_000 * MICROSECOND;
+const SECOND: u128 = 1_000 * MILLISECOND;
+const MINUTE: u128 = 60 * SECOND;
+const HOUR: u128 = 60 * MINUTE;
+const DAY: u128 = 24 * HOUR;
+
+/// `nanos` as a duration, or the longest one there is.
+pub(crate) fn saturating_from_nanos(nanos: u128) -> Duration {
+    // Dividing a u128 is a library call, and waits are rarely over 584 years.
+    if let Ok(nanos) = u64::try_from(nanos) {
+        return Duration::from_nanos(nanos);
+    }
+    u64::try_from(nanos / SECOND)
+        .map_or(Duration::MAX, |seconds| Duration::new(seconds, (nanos % SECOND) as u32))
+}
 
 #[rustfmt::skip]
 const UNITS: [(u128, &[&str]); 7] = [
@@ -157,4 +182,98 @@ fn digits(text: &str) -> (&str, &str) {
 
 fn split_while(text: &str, keep: impl Fn(char) -> bool) -> (&str, &str) {
     text.split_at(text.find(|c| !keep(c)).unwrap_or(text.len()))
+}
+
+/// Why a text is not a duration. The message names the cause and what to write.
+///
+/// ```
+/// let error = reattempt::parse_duration("90").unwrap_err();
+/// assert_eq!(error.to_string(), r#"the number has no unit; add one, as in "250ms" or "2s""#);
+/// ```
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct DurationError(Cause);
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Cause {
+    Empty,
+    NoNumber,
+    NoUnit,
+    UnknownUnit,
+    MinuteOrMonth,
+    Calendar,
+    Negative,
+    DecimalComma,
+    TooLarge,
+    TooPrecise,
+    MalformedIso,
+}
+
+impl DurationError {
+    pub(crate) const NO_UNIT: Self = Self(Cause::NoUnit);
+    pub(crate) const NEGATIVE: Self = Self(Cause::Negative);
+}
+
+impl fmt::Display for DurationError {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self.0 {
+            Cause::Empty => r#"the duration is empty; write one such as "250ms" or "2s""#,
+            Cause::NoNumber => r#"expected a number and a unit, such as "250ms" or "1m30s""#,
+            Cause::NoUnit => r#"the number has no unit; add one, as in "250ms" or "2s""#,
+            Cause::UnknownUnit => "unknown unit; use ns, us, ms, s, m, h or d",
+            Cause::MinuteOrMonth => r#""M" could mean minutes or months; write "m" for minutes"#,
+            Cause::Calendar => r#"months and years have no fixed length; write days, as in "30d""#,
+            Cause::Negative => "a duration cannot be negative; remove the minus sign",
+            Cause::DecimalComma => {
+                r#"a comma in a number is ambiguous; write decimals with a point, as in "1.5s", and thousands with no separator"#
+            }
+            Cause::TooLarge => "the duration is too large; the longest is about 584 billion years",
+            Cause::TooPrecise => "the duration is finer than a nanosecond; write fewer decimals",
+            Cause::MalformedIso => r#"not an ISO 8601 duration; write one such as "PT1M30S""#,
+        })
+    }
+}
+
+impl core::error::Error for DurationError {}
+
+/// Writes a duration exactly, in a form that `parse_duration` reads: `1.5ms`, `6.75s`, `1m30s`.
+#[derive(Clone, Copy, Debug)]
+pub struct DurationText(pub Duration);
+
+impl fmt::Display for DurationText {
+    #[inline]
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self.0.as_nanos() {
+            0 => f.write_str("0s"),
+            nanos @ 1..MICROSECOND => write!(f, "{nanos}ns"),
+            nanos @ MICROSECOND..MILLISECOND => decimal(f, nanos, MICROSECOND, "us"),
+            nanos @ MILLISECOND..SECOND => decimal(f, nanos, MILLISECOND, "ms"),
+            mut nanos => {
+                for (unit, name) in [(DAY, "d"), (HOUR, "h"), (MINUTE, "m")] {
+                    if nanos >= unit {
+                        write!(f, "{}{name}", nanos / unit)?;
+                        nanos %= unit;
+                    }
+                }
+                match nanos {
+                    0 => Ok(()),
+                    _ => decimal(f, nanos, SECOND, "s"),
+                }
+            }
+        }
+    }
+}
+
+#[inline]
+fn decimal(f: &mut fmt::Formatter<'_>, nanos: u128, mut unit: u128, name: &str) -> fmt::Result {
+    write!(f, "{}", nanos / unit)?;
+    let mut fraction = nanos % unit;
+    if fraction > 0 {
+        f.write_str(".")?;
+    }
+    while fraction > 0 {
+        unit /= 10;
+        write!(f, "{}", fraction / unit)?;
+        fraction %= unit;
+    }
+    f.write_str(name)
 }

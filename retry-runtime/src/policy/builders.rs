@@ -1,0 +1,440 @@
+//! One `const` builder for each schedule. All of them run as a [`Policy`].
+//!
+//! The methods that they share are macros, because trait methods cannot be `const`.
+
+use core::time::Duration;
+
+use super::schedule::{Bounds, DEFAULT_INTERVAL, DEFAULT_MULTIPLIER, Schedule};
+use super::{BackOff, BuiltIn, Jitter, Limits, Policy, PolicyExecution, rules};
+use crate::error::PolicyError;
+use crate::platform::{HasEntropy, Platform};
+
+/// What builders hold beside their schedule.
+#[derive(Clone, Copy, Debug, PartialEq)]
+struct Common {
+    jitter: Jitter,
+    seed: Option<u64>,
+    limits: Limits,
+}
+
+impl Common {
+    const NONE: Self = Self { jitter: Jitter::None, seed: None, limits: Limits::NONE };
+
+    #[inline]
+    const fn with(self, schedule: Schedule) -> Policy {
+        Policy::new(schedule, self.jitter, self.limits).seeded(self.seed)
+    }
+}
+
+/// Limits and conversions, for a builder with a `common` field and a `schedule` method.
+macro_rules! policy_methods {
+    ($builder:ident) => {
+        impl $builder {
+            /// Stops after this many waits, so after one more call than that. Unlimited by default.
+            pub const fn max_retries(mut self, retries: u32) -> Self {
+                self.common.limits.max_retries = Some(retries);
+                self
+            }
+
+            /// Stops once the waits handed out add up to `total` or more. Unlimited by default.
+            pub const fn max_elapsed(mut self, total: Duration) -> Self {
+                self.common.limits.max_elapsed = Some(total);
+                self
+            }
+
+            /// The same policy as data: `Policy::from`, for use in a `const`.
+            #[inline]
+            pub const fn into_policy(self) -> Policy {
+                self.common.with(self.schedule())
+            }
+        }
+
+        impl From<$builder> for Policy {
+            fn from(builder: $builder) -> Self {
+                builder.into_policy()
+            }
+        }
+
+        impl BuiltIn for $builder {
+            #[inline]
+            fn copy(&self) -> Policy {
+                self.into_policy()
+            }
+        }
+
+        impl BackOff for $builder {
+            type Execution = PolicyExecution;
+
+            #[inline]
+            fn start(&self) -> Self::Execution {
+                BackOff::start(&self.into_policy())
+            }
+
+            #[inline]
+            fn to_policy(&self) -> Option<Policy> {
+                Some(self.into_policy())
+            }
+        }
+    };
+}
+
+/// `initial` and `max`, for a builder with a `bounds` field.
+macro_rules! bounds_methods {
+    ($builder:ident) => {
+        impl $builder {
+            /// The wait that the schedule starts from, 2 s by default. It is clamped to `max`.
+            pub const fn initial(mut self, initial: Duration) -> Self {
+                self.bounds.initial = initial;
+                self
+            }
+
+            /// The longest wait, jitter included, 30 s by default.
+            pub const fn max(mut self, max: Duration) -> Self {
+                self.bounds.max = max;
+                self
+            }
+
+            /// Holds `const` expressions to a rule that the macro can only check for literals.
+            #[doc(hidden)]
+            #[track_caller]
+            pub const fn require_ordered(self) -> Self {
+                rules::enforce(rules::ordered(self.bounds));
+                self
+            }
+        }
+    };
+}
+
+macro_rules! jitter_methods {
+    ($builder:ident) => {
+        impl $builder {
+            /// Spreads each wait at random. None by default.
+            ///
+            /// The `Platform` bound holds wherever the target has random numbers. Elsewhere, use
+            /// [`seeded_jitter`](Self::seeded_jitter).
+            ///
+            /// # Panics
+            ///
+            /// If a fraction is outside 0 to 1.
+            #[track_caller]
+            pub const fn jitter(mut self, jitter: Jitter) -> Self
+            where
+                for<'a> Platform<'a>: HasEntropy,
+            {
+                rules::enforce(rules::jitter(jitter));
+                self.common.jitter = jitter;
+                self
+            }
+
+            /// The fallible form of [`jitter`](Self::jitter), with the same `Platform` bound.
+            ///
+            /// # Errors
+            ///
+            /// If a fraction is outside 0 to 1.
+            pub fn try_jitter(self, jitter: Jitter) -> Result<Self, PolicyError>
+            where
+                for<'a> Platform<'a>: HasEntropy,
+            {
+                rules::jitter(jitter)?;
+                Ok(self.jitter(jitter))
+            }
+
+            /// Like [`jitter`](Self::jitter), but every run draws the same numbers, from `seed`.
+            /// On a target with no random numbers, pass a seed that differs between devices.
+            ///
+            /// # Panics
+            ///
+            /// If a fraction is outside 0 to 1.
+            #[track_caller]
+            pub const fn seeded_jitter(mut self, jitter: Jitter, seed: u64) -> Self {
+                rules::enforce(rules::jitter(jitter));
+                self.common.jitter = jitter;
+                self.common.seed = Some(seed);
+                self
+            }
+        }
+    };
+}
+
+/// Waits that grow by a factor, equal to Spring's `ExponentialBackOff` to the millisecond.
+///
+/// Where a wait is not whole milliseconds, or rounding down would stop it growing, it keeps
+/// nanoseconds.
+///
+/// ```
+/// use reattempt::{BackOff, BackOffExecution, ExponentialBackOff};
+/// use std::time::Duration;
+///
+/// let mut execution = ExponentialBackOff::new().max_retries(4).start();
+/// let waits = std::iter::from_fn(|| execution.next_back_off());
+/// assert!(waits.eq([2000, 3000, 4500, 6750].map(Duration::from_millis)));
+/// ```
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[must_use]
+pub struct ExponentialBackOff {
+    bounds: Bounds,
+    multiplier: f64,
+    common: Common,
+}
+
+impl ExponentialBackOff {
+    /// Starts at 2 s and grows by 1.5 up to 30 s, with no jitter and no limit.
+    pub const fn new() -> Self {
+        Self { bounds: Bounds::DEFAULT, multiplier: DEFAULT_MULTIPLIER, common: Common::NONE }
+    }
+
+    /// The factor from one wait to the next, 1.5 by default.
+    ///
+    /// # Panics
+    ///
+    /// If `multiplier` is below 1 or not finite.
+    #[track_caller]
+    pub const fn multiplier(mut self, multiplier: f64) -> Self {
+        rules::enforce(rules::multiplier(multiplier));
+        self.multiplier = multiplier;
+        self
+    }
+
+    /// The fallible form of [`multiplier`](Self::multiplier).
+    ///
+    /// # Errors
+    ///
+    /// If `multiplier` is below 1 or not finite.
+    pub fn try_multiplier(self, multiplier: f64) -> Result<Self, PolicyError> {
+        rules::multiplier(multiplier)?;
+        Ok(self.multiplier(multiplier))
+    }
+
+    #[inline]
+    const fn schedule(self) -> Schedule {
+        Schedule::Exponential { bounds: self.bounds.clamped(), multiplier: self.multiplier }
+    }
+}
+
+bounds_methods!(ExponentialBackOff);
+jitter_methods!(ExponentialBackOff);
+policy_methods!(ExponentialBackOff);
+
+impl Default for ExponentialBackOff {
+    fn default() -> Self {
+        Self::new()
+    }
+}
+
+/// The same wait each time, like Spring's `FixedBackOff`. The default is 5 s.
+///
+/// ```
+/// use reattempt::{BackOff, BackOffExecution, FixedBackOff};
+/// use std::time::Duration;
+///
+/// let mut execution = FixedBackOff::new(Duration::from_secs(1)).max_retries(2).start();
+/// let waits = std::iter::from_fn(|| execution.next_back_off());
+/// assert!(waits.eq([1000, 1000].map(Duration::from_millis)));
+/// ```
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[must_use]
+pub struct FixedBackOff {
+    interval: Duration,
+    common: Common,
+}
+
+impl FixedBackOff {
+    /// Waits `interval` each time, with no jitter and no limit.
+    pub const fn new(interval: Duration) -> Self {
+        Self { interval, common: Common::NONE }
+    }
+
+    #[inline]
+    const fn schedule(self) -> Schedule {
+        Schedule::Fixed { interval: self.interval }
+    }
+}
+
+jitter_methods!(FixedBackOff);
+policy_methods!(FixedBackOff);
+
+impl Default for FixedBackOff {
+    fn default() -> Self {
+        Self::new(DEFAULT_INTERVAL)
+    }
+}
+
+/// Waits that grow by a constant step.
+///
+/// ```
+/// use reattempt::{BackOff, BackOffExecution, LinearBackOff};
+/// use std::time::Duration;
+///
+/// let mut execution = LinearBackOff::new().step(Duration::from_secs(1)).max_retries(3).start();
+/// let waits = std::iter::from_fn(|| execution.next_back_off());
+/// assert!(waits.eq([2000, 3000, 4000].map(Duration::from_millis)));
+/// ```
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[must_use]
+pub struct LinearBackOff {
+    bounds: Bounds,
+    step: Option<Duration>,
+    common: Common,
+}
+
+impl LinearBackOff {
+    /// Starts at 2 s and grows by as much up to 30 s, with no jitter and no limit.
+    pub const fn new() -> Self {
+        Self { bounds: Bounds::DEFAULT, step: None, common: Common::NONE }
+    }
+
+    /// What is added to each wait. By default it equals `initial`.
+    pub const fn step(mut self, step: Duration) -> Self {
+        self.step = Some(step);
+        self
+    }
+
+    #[inline]
+    const fn schedule(self) -> Schedule {
+        let bounds = self.bounds.clamped();
+        let step = match self.step {
+            Some(step) => step,
+            None => bounds.initial,
+        };
+        Schedule::Linear { bounds, step }
+    }
+}
+
+bounds_methods!(LinearBackOff);
+jitter_methods!(LinearBackOff);
+policy_methods!(LinearBackOff);
+
+impl Default for LinearBackOff {
+    fn default() -> Self {
+        Self::new()
+    }
+}
+
+/// Waits of `initial` times 1, 1, 2, 3, 5 and so on.
+///
+/// ```
+/// use reattempt::{BackOff, BackOffExecution, FibonacciBackOff};
+/// use std::time::Duration;
+///
+/// let mut execution = FibonacciBackOff::new().max_retries(5).start();
+/// let waits = std::iter::from_fn(|| execution.next_back_off());
+/// assert!(waits.eq([2000, 2000, 4000, 6000, 10_000].map(Duration::from_millis)));
+/// ```
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[must_use]
+pub struct FibonacciBackOff {
+    bounds: Bounds,
+    common: Common,
+}
+
+impl FibonacciBackOff {
+    /// Starts at 2 s and grows up to 30 s, with no jitter and no limit.
+    pub const fn new() -> Self {
+        Self { bounds: Bounds::DEFAULT, common: Common::NONE }
+    }
+
+    #[inline]
+    const fn schedule(self) -> Schedule {
+        Schedule::Fibonacci { bounds: self.bounds.clamped() }
+    }
+}
+
+bounds_methods!(FibonacciBackOff);
+jitter_methods!(FibonacciBackOff);
+policy_methods!(FibonacciBackOff);
+
+impl Default for FibonacciBackOff {
+    fn default() -> Self {
+        Self::new()
+    }
+}
+
+/// Random waits, each between `initial` and three times the one before, up to `max`.
+///
+/// ```
+/// use reattempt::{BackOff, BackOffExecution, DecorrelatedBackOff};
+///
+/// let first = DecorrelatedBackOff::new().start().next_back_off().unwrap();
+/// assert!((2.0..=6.0).contains(&first.as_secs_f64()));
+/// ```
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[must_use]
+pub struct DecorrelatedBackOff {
+    bounds: Bounds,
+    common: Common,
+}
+
+impl DecorrelatedBackOff {
+    /// Waits between 2 s and 30 s, with no limit.
+    ///
+    /// The `Platform` bound holds wherever the target has random numbers. Elsewhere, use
+    /// [`seeded`](Self::seeded).
+    pub const fn new() -> Self
+    where
+        for<'a> Platform<'a>: HasEntropy,
+    {
+        Self { bounds: Bounds::DEFAULT, common: Common::NONE }
+    }
+
+    /// Like [`new`](Self::new), but every run draws the same numbers, from `seed`. On a target with
+    /// no random numbers, pass a seed that differs between devices.
+    pub const fn seeded(seed: u64) -> Self {
+        Self { bounds: Bounds::DEFAULT, common: Common { seed: Some(seed), ..Common::NONE } }
+    }
+
+    #[inline]
+    const fn schedule(self) -> Schedule {
+        Schedule::Decorrelated { bounds: self.bounds.clamped() }
+    }
+}
+
+bounds_methods!(DecorrelatedBackOff);
+policy_methods!(DecorrelatedBackOff);
+
+/// The same as [`new`](Self::new), with the same `Platform` bound.
+impl Default for DecorrelatedBackOff
+where
+    for<'a> Platform<'a>: HasEntropy,
+{
+    fn default() -> Self {
+        Self::new()
+    }
+}
+
+/// A constant list of waits, then stop. `Policy::try_from_delays` takes a list made at run time.
+///
+/// ```
+/// use reattempt::{BackOff, BackOffExecution, DelaysBackOff};
+/// use std::time::Duration;
+///
+/// const ONCE: DelaysBackOff = DelaysBackOff::new(&[Duration::from_secs(1)]);
+/// let mut execution = ONCE.start();
+/// assert_eq!(execution.next_back_off(), Some(Duration::from_secs(1)));
+/// assert_eq!(execution.next_back_off(), None);
+/// ```
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[must_use]
+pub struct DelaysBackOff {
+    delays: &'static [Duration],
+    common: Common,
+}
+
+impl DelaysBackOff {
+    /// Waits each of `delays` in turn.
+    ///
+    /// # Panics
+    ///
+    /// If there are no waits, or more than 1,024.
+    #[track_caller]
+    pub const fn new(delays: &'static [Duration]) -> Self {
+        rules::enforce(rules::delay_count(delays.len()));
+        Self { delays, common: Common::NONE }
+    }
+
+    #[inline]
+    const fn schedule(self) -> Schedule {
+        Schedule::Delays(self.delays)
+    }
+}
+
+policy_methods!(DelaysBackOff);

@@ -106,7 +106,6 @@ pub trait Fallible: Outcome + Sized {
 impl<T> Outcome for Option<T> {
     type Value = T;
 
-    #[inline]
     fn value(&self) -> Option<&T> {
         self.as_ref()
     }
@@ -116,7 +115,6 @@ impl<T> Outcome for Option<T> {
 impl<T, E> Outcome for Result<T, E> {
     type Value = T;
 
-    #[inline]
     fn value(&self) -> Option<&T> {
         self.as_ref().ok()
     }

@@ -12,12 +12,10 @@ pub(super) trait Count {
 macro_rules! count {
     ($atomic:ty) => {
         impl Count for $atomic {
-            #[inline]
             fn get(&self) -> usize {
                 self.load(Relaxed)
             }
 
-            #[inline]
             fn compare_exchange(&self, current: usize, new: usize) -> Result<usize, usize> {
                 self.compare_exchange_weak(current, new, Relaxed, Relaxed)
             }
@@ -40,13 +38,11 @@ impl<C: Count> Tokens<C> {
         self.count.get()
     }
 
-    #[inline]
     pub(super) fn deposit(&self) {
         self.add(self.refund);
     }
 
     /// Returns the new count.
-    #[inline]
     pub(super) fn add(&self, amount: usize) -> usize {
         self.update(|count| count.saturating_add(amount).min(self.max))
     }
@@ -57,7 +53,6 @@ impl<C: Count> Tokens<C> {
     }
 
     /// Writes only a change, so that threads share the cache line while the budget is full or empty.
-    #[inline]
     fn update(&self, change: impl Fn(usize) -> usize) -> usize {
         let mut current = self.count.get();
         loop {

@@ -16,7 +16,6 @@ use crate::wait::{Awaited, Pause};
 
 impl<P: Plan, W, T, C> Call<P, W, T, C> {
     /// Adds the `case`s.
-    #[inline]
     pub fn with_cases<D: Cases>(self, cases: D) -> Call<P, W, T, D> {
         Call { site: self.site, stage: self.stage, timing: self.timing, cases, total: () }
     }
@@ -34,7 +33,6 @@ impl<P: Plan, W, T, C> Call<P, W, T, C> {
 
 impl<P: Plan, R, T: Timing, C: Cases, A: MaybeTotal> Call<P, Pause<R>, T, C, A> {
     /// Like `end_within`, with a `written` deadline too.
-    #[inline]
     pub fn start_deadline(&mut self, written: Duration, of_policy: Option<Duration>)
     where
         for<'a> Platform<'a>: HasClock,
@@ -52,7 +50,6 @@ impl<P: Plan, R, T: Timing, C: Cases, A: MaybeTotal> Call<P, Pause<R>, T, C, A> 
     }
 
     /// Starts an attempt's `timeout`, which the deadline may cut shorter.
-    #[inline]
     pub fn timeout(&self, limit: Duration) -> Timeout
     where
         for<'a> Platform<'a>: HasClock,
@@ -104,7 +101,6 @@ impl<P: Plan, R, T: Timing, C: Cases, A: MaybeTotal> Call<P, Pause<R>, T, C, A> 
     }
 
     /// How many attempts a call that has ended made, and why it made no more.
-    #[inline]
     pub fn end(&self) -> (u32, Reason) {
         match self.history().and_then(|history| history.gave_up) {
             Some(reason) => (self.attempts(), reason),
@@ -118,13 +114,11 @@ impl<P: Plan, R, T: Timing, C: Cases, A: MaybeTotal> Call<P, Pause<R>, T, C, A> 
     }
 
     /// The scope of the call's hooks and waits.
-    #[inline]
     pub fn scope(&self) -> Scope {
         self.timing.get().map_or(Scope::EMPTY, |deadline| deadline.stopwatch.scope.clone())
     }
 
     /// The scope of the next attempt, which may be `timed` for `reset_after`.
-    #[inline]
     pub fn attempt_scope(&self, timed: Option<&Stopwatch>) -> Scope<A> {
         if let Some(total) = self.total.get() {
             // A new streak may have moved it.
@@ -148,7 +142,6 @@ impl<P: Plan, T: Timing, C: Cases, A: MaybeTotal> Call<P, Awaited, T, C, A> {
 
 /// Takes the outcome of a call that has no condition, and no option to read after a failure. Returns
 /// whether the call ends with it. One function in place of a branch keeps annotated code quick to build.
-#[inline]
 pub fn ends_with<O: Outcome<Value = T>, T>(
     outcome: &O,
     call: &mut Call<impl Plan, Pause<impl Sized>, impl Timing, (), impl MaybeTotal>,

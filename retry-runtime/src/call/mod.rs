@@ -101,7 +101,6 @@ impl<D: BorrowMut<Deadline> + From<Deadline>> Timing for Option<D> {
 
 impl<P: Plan, W> Call<P, W> {
     /// A call that has made no attempt.
-    #[inline]
     pub fn new(site: &'static Site, plan: P) -> Self {
         Self { site, stage: Stage::Planned(plan), timing: (), cases: (), total: () }
     }
@@ -109,7 +108,6 @@ impl<P: Plan, W> Call<P, W> {
 
 impl<P: Plan, W, D> Call<P, W, Option<D>> {
     /// Like `new`, with room for a deadline. The policy's own is handed back, for the driver to start.
-    #[inline]
     pub fn timed(site: &'static Site, (plan, deadline): WithDeadline<P>) -> WithDeadline<Self> {
         (Self { stage: Stage::Planned(plan), site, timing: None, cases: (), total: () }, deadline)
     }
@@ -118,7 +116,6 @@ impl<P: Plan, W, D> Call<P, W, Option<D>> {
 impl<P: Plan, W: Default, T: Timing, C: Cases, A: MaybeTotal> Call<P, W, T, C, A> {
     /// The call ends within `limit` from now, which is its policy's deadline. A limit is never lost,
     /// so a deadline that is running can only come closer.
-    #[inline]
     pub fn end_within(&mut self, limit: Option<Duration>) {
         match (limit, self.timing.get_mut()) {
             (None, _) => {}
@@ -131,7 +128,6 @@ impl<P: Plan, W: Default, T: Timing, C: Cases, A: MaybeTotal> Call<P, W, T, C, A
     }
 
     /// An attempt succeeded, which ends the call.
-    #[inline]
     pub fn succeeded(&mut self, budget: Option<&Budget>, about: Description<'_>) {
         if let Some(budget) = budget {
             budget.record_success();
@@ -201,13 +197,11 @@ impl<P: Plan, W: Default, T: Timing, C: Cases, A: MaybeTotal> Call<P, W, T, C, A
     }
 
     /// The number of the attempt that runs next, from 1.
-    #[inline]
     pub fn next_attempt(&self) -> u32 {
         self.attempts().saturating_add(1)
     }
 
     /// How many attempts have ended, not counting a success that ended the call.
-    #[inline]
     pub fn attempts(&self) -> u32 {
         self.history().map_or(0, |history| history.attempts)
     }

@@ -12,14 +12,12 @@ use crate::policy::Jitter;
 pub use hook::{MayFail, Returned, Step, hook_now};
 
 /// Calls an attempt. As `FnOnce`, the closure may return a borrow of what it captures.
-#[inline(always)]
 pub fn attempt<R>(body: impl FnOnce() -> R) -> R {
     body()
 }
 
 /// Runs a whole loop. If the body consumes a variable, the `FnMut` bound puts the error on that use,
 /// and rustc shows the comment below with it.
-#[inline(always)]
 pub fn repeatable<R>(
     mut retries: impl FnMut() -> R, // The body may run again: borrow the value, or add `clone(its_name)` to the options.
 ) -> R {
@@ -27,13 +25,11 @@ pub fn repeatable<R>(
 }
 
 /// Calls an option's closure. The argument comes first, so the closure needs no type annotation.
-#[inline(always)]
 pub fn apply<A, R>(argument: A, closure: impl FnOnce(A) -> R) -> R {
     closure(argument)
 }
 
 /// Like `apply`, for a closure with two parameters.
-#[inline(always)]
 pub fn apply_two<A, B, R>(first: A, second: B, closure: impl FnOnce(A, B) -> R) -> R {
     closure(first, second)
 }
@@ -42,7 +38,6 @@ pub fn apply_two<A, B, R>(first: A, second: B, closure: impl FnOnce(A, B) -> R) 
 // trait gets one error rather than one for each mention.
 
 /// [`Outcome::value`].
-#[inline(always)]
 pub fn value<O: Outcome<Value = T>, T>(outcome: &O) -> Option<&T> {
     outcome.value()
 }
@@ -63,7 +58,6 @@ pub fn from_error<O: Fallible<Error = E>, E>(error: E) -> O {
 }
 
 /// Makes a random schedule a compile error on a target that has no random numbers.
-#[inline(always)]
 pub fn require_entropy()
 where
     for<'a> Platform<'a>: HasEntropy,
@@ -95,14 +89,12 @@ impl<R> Returns<R> {
 }
 
 /// Finds the budget behind any reference or smart pointer.
-#[inline]
 pub const fn budget(budget: &Budget) -> &Budget {
     budget
 }
 
 /// Like `budget`, but refuses a `const`, which would be a new budget at each use. rustc shows the
 /// comment below in its error.
-#[inline]
 pub const fn static_budget<'a>(budget: &'a Budget) -> &'a Budget
 where
     'a: 'static, // Declare the budget `static`: each use of a `const` is a new, full copy.

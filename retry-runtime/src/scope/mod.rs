@@ -41,7 +41,6 @@ pub trait MaybeTotal: Clone {
 }
 
 impl MaybeTotal for () {
-    #[inline]
     fn get(&self) -> Option<&Total> {
         None
     }
@@ -80,7 +79,6 @@ impl Scope {
 
 impl<A: MaybeTotal> Scope<A> {
     /// Puts the scope in force on this thread, until the result is dropped.
-    #[inline]
     pub fn enter(&self) -> Option<Entered> {
         let shows_anything = self.total.get().is_some();
         #[cfg(feature = "test-util")]
@@ -89,7 +87,6 @@ impl<A: MaybeTotal> Scope<A> {
     }
 
     /// Puts the scope in force during each poll of `future`.
-    #[inline]
     pub fn around<F: Future>(self, future: F) -> Scoped<A, F> {
         Scoped { scope: self, future }
     }
@@ -108,7 +105,6 @@ pin_project_lite::pin_project! {
 impl<A: MaybeTotal, F: Future> Future for Scoped<A, F> {
     type Output = F::Output;
 
-    #[inline]
     fn poll(self: Pin<&mut Self>, cx: &mut Context<'_>) -> Poll<F::Output> {
         let this = self.project();
         let _entered = this.scope.enter();

@@ -67,7 +67,7 @@ pub(crate) fn fallback_function(
         } else {
             code!(#variables match () { () => #body })
         };
-        if !function.replace_site(body) {
+        if !function.replace_body(body) {
             return fallback_item(errors, function.rebuild(&TokenStream::new()));
         }
     }

@@ -49,7 +49,7 @@ pub(crate) fn attribute(tokens: TokenStream, item: TokenStream) -> TokenStream {
         } else {
             (TokenStream::new(), code!(#setup #retries))
         };
-        if !function.replace_site(inside) {
+        if !function.replace_body(inside) {
             return function.rebuild(&outside);
         }
     }

@@ -32,7 +32,7 @@ use crate::target::{Binding, Origin, RefKind};
 enum Treatment<'a> {
     /// Borrow it uniquely. An async block takes a shared borrow if it can, and is then `Send` only if
     /// the variable is `Sync`.
-    Claim,
+    BorrowMutably,
     /// Shadow it with a shorter borrow, or passing it to a generic function would move it.
     Reborrow,
     /// Shadow it with a clone, as asked for here.
@@ -67,6 +67,7 @@ pub(crate) fn needs_mut<'a>(
     move |binding| {
         let is_mutated = |uses: &[Mention], cloned| {
             let uses = uses.iter().filter(|mention| mention.is_of(&binding.name));
+            // `&mut *x` works on a plain `x: &mut T`. Every other borrow that we write needs `mut x`.
             uses.filter_map(|mention| treatment(binding, mention, cloned, is_async)).any(
                 |treatment| match treatment {
                     Treatment::Clone(_) => is_async && binding.ref_kind == RefKind::Owned,
@@ -111,6 +112,8 @@ impl Expansion<'_> {
         code
     }
 
+    /// Only in async code, where a shared borrow costs `Send`, and only if the body uses it: a
+    /// rebinding moves the variable, which changes when it is dropped.
     fn is_rebound(&self, binding: &Binding) -> bool {
         let is_used =
             || mentions(self.target.body.clone()).iter().any(|used| used.is_of(&binding.name));
@@ -137,16 +140,16 @@ impl Expansion<'_> {
                 let can_be_mut = binding.origin == Origin::Pattern || self.is_rebound(binding);
                 let statements = match treatment(binding, mention, cloned, self.target.is_async) {
                     Some(Treatment::Clone(listed)) => {
-                        let is_claimed = can_be_mut
+                        let is_through_mut = can_be_mut
                             && self.target.is_async
                             && binding.ref_kind == RefKind::Owned;
-                        let copy = copy(binding, listed, is_claimed);
+                        let copy = copy(binding, listed, is_through_mut);
                         shadow(binding, &copy, mention, &mut block)
                     }
                     Some(Treatment::Reborrow) if can_be_mut => {
                         shadow(binding, &reborrow(binding), mention, &mut block)
                     }
-                    Some(Treatment::Claim) if can_be_mut => vec![claim(binding)],
+                    Some(Treatment::BorrowMutably) if can_be_mut => vec![borrow_mutably(binding)],
                     _ => continue,
                 };
                 for statement in &statements {
@@ -170,7 +173,10 @@ fn treatment<'a>(
     // A format string cannot follow a renamed `self`, and a change to a copy would not carry over.
     let is_assigned = mention.is_assigned && binding.is_mut;
     let can_shadow = !(is_assigned || (binding.name == "self" && mention.is_in_format_string));
+    // A reborrow is always of the written type, so it is safe wherever the variable may be passed on.
+    // A `mut` one is left alone where it can be, because the body may mean to point it elsewhere.
     let may_be_consumed = match binding.ref_kind {
+        // It is `Copy`, and `Send` exactly if a borrow of it is.
         RefKind::Shared => return None,
         RefKind::Unique => mention.is_whole && (!binding.is_mut || binding.name == "__self"),
         RefKind::Pinned => true,
@@ -178,23 +184,24 @@ fn treatment<'a>(
         RefKind::Owned => false,
     };
     if binding.may_be_moved {
+        // Naming it could turn correct code into a use after a move.
         None
     } else if may_be_consumed && can_shadow {
         Some(Treatment::Reborrow)
     } else {
-        is_async.then_some(Treatment::Claim)
+        is_async.then_some(Treatment::BorrowMutably)
     }
 }
 
-/// Cloning through `&mut` claims the variable as well.
-fn copy(binding: &Binding, listed: &Ident, is_claimed: bool) -> TokenStream {
+/// Cloning through `&mut` keeps the block `Send` too, as `BorrowMutably` would.
+fn copy(binding: &Binding, listed: &Ident, is_through_mut: bool) -> TokenStream {
     let mut name = binding.name.clone();
     name.set_span(name.span().located_at(listed.span()));
-    let through = (is_claimed || binding.is_mut).then(|| code_at!(listed.span()=> *&mut));
+    let through = (is_through_mut || binding.is_mut).then(|| code_at!(listed.span()=> *&mut));
     code_at!(listed.span()=> ::core::clone::Clone::clone(&#through #name))
 }
 
-fn claim(Binding { name, ref_kind, is_mut, .. }: &Binding) -> TokenStream {
+fn borrow_mutably(Binding { name, ref_kind, is_mut, .. }: &Binding) -> TokenStream {
     if *ref_kind == RefKind::Unique && !is_mut {
         code!(let _ = &mut *#name;)
     } else {

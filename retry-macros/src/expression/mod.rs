@@ -20,7 +20,7 @@ pub(crate) struct Expression {
     output: ReturnType,
     pub(crate) is_async: bool,
     is_move: bool,
-    /// The variables of a `move` future that each attempt claims.
+    /// The variables of a `move` future that each attempt borrows mutably.
     owned: Vec<Ident>,
 }
 
@@ -33,7 +33,7 @@ impl Expression {
             return (options, None);
         };
         if expression.is_async && expression.is_move {
-            expression.owned = owned::claimable(&expression.body, &options);
+            expression.owned = owned::rebindable(&expression.body, &options);
         }
         if expression.renames_self() {
             expression.body = rename_self(expression.body);

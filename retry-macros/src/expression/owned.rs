@@ -1,7 +1,8 @@
-//! Which variables of a `move` closure we can safely rebind, so as to claim them like arguments.
+//! Which variables of a `move` closure we can safely rebind, so as to borrow them mutably, like
+//! arguments.
 //!
 //! An attempt that only borrows a variable is `Send` only if the variable is `Sync`, which a `Cell`
-//! is not. Claiming it takes a `let mut x = x;`. That is right only for a variable from outside that
+//! is not. A mutable borrow takes a `let mut x = x;`. That is right only for a variable from outside that
 //! the closure takes whole and never changes: otherwise it would not compile, or would make the
 //! user's own `mut` look unused. Tokens show that only for the uses below.
 
@@ -25,7 +26,7 @@ const CELL_METHODS: [&str; 10] = [
 ];
 
 /// `options` are searched too, as a hook may change a variable that the body only reads.
-pub(super) fn claimable(body: &TokenStream, options: &TokenStream) -> Vec<Ident> {
+pub(super) fn rebindable(body: &TokenStream, options: &TokenStream) -> Vec<Ident> {
     let mut scan = Scan::default();
     scan.group(body.clone(), false);
     let in_body = scan.names.len();
@@ -34,11 +35,11 @@ pub(super) fn claimable(body: &TokenStream, options: &TokenStream) -> Vec<Ident>
     let formats_self = mentions(code!(#body #options))
         .iter()
         .any(|used| used.name() == "self" && used.is_in_format_string);
-    let is_claimable = |name: &Name| match name.ident == "self" {
+    let is_rebindable = |name: &Name| match name.ident == "self" {
         true => name.is_receiver && !formats_self,
         false => name.is_only_read && is_variable(&name.ident),
     };
-    scan.names.into_iter().take(in_body).filter(is_claimable).map(|name| name.ident).collect()
+    scan.names.into_iter().take(in_body).filter(is_rebindable).map(|name| name.ident).collect()
 }
 
 #[derive(Default)]

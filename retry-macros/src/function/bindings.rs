@@ -1,5 +1,10 @@
 //! The variables that an attempt can capture: `self`, the arguments, and the locals declared before
 //! a returned async block.
+//!
+//! `expand::capture` starts each attempt by borrowing these, and needs three facts about each: whether
+//! its type is a reference, whether it can be declared `mut`, and whether earlier code may have moved
+//! it. A macro sees no types, so all three come from tokens. In doubt a variable is left alone, which
+//! can cost a compile error but never changes a value.
 
 use proc_macro2::{Delimiter, Ident, TokenStream, TokenTree};
 use quote::ToTokens;
@@ -9,27 +14,27 @@ use syn::{
     Signature, Stmt, Token, Type,
 };
 
-use super::site::{Preamble, Site};
+use super::body::{Body, Preamble};
 use crate::syntax::tokens::{contains_ident, is_group, is_ident, is_punct, regroup};
 use crate::syntax::{Mention, mentions};
 use crate::target::{Binding, Origin, RefKind};
 
-/// Lists the bindings in scope at `site`, and adds `mut` to those that `needs_mut` picks. Unlike
+/// Lists the bindings in scope at `body`, and adds `mut` to those that `needs_mut` picks. Unlike
 /// rebinding them, that leaves their drop order alone. The `once` variables are among them.
 pub(super) fn declare(
     signature: &mut Signature,
-    site: &mut Site,
+    body: &mut Body,
     once: &[Binding],
     needs_mut: &dyn Fn(&Binding) -> bool,
 ) -> Vec<Binding> {
     let mut scope =
         Scope { bindings: Vec::new(), hidden: Vec::new(), moved: Vec::new(), needs_mut };
     // Innermost first, because a later `let` hides an earlier one.
-    let is_once_first = site.is_returned_future();
+    let is_once_first = body.is_returned_future();
     if !is_once_first {
         scope.add(once);
     }
-    for preamble in site.preambles().rev() {
+    for preamble in body.preambles().rev() {
         scope.preamble(preamble, signature);
     }
     if is_once_first {
@@ -64,6 +69,7 @@ impl Scope<'_> {
     }
 
     fn preamble(&mut self, Preamble { tokens, opens_branch }: Preamble<'_>, signature: &Signature) {
+        // Only whole statements can be parsed. What follows the last `;` leads up to the block.
         let end = tokens.iter().rposition(|token| is_punct(Some(token), ';'));
         let rest = tokens.split_off(end.map_or(0, |last| last + 1));
         if opens_branch {
@@ -84,6 +90,8 @@ impl Scope<'_> {
         tokens.extend(rest);
     }
 
+    /// Statements come last first. So `moved` holds the uses between a `let` and the block when that
+    /// `let` is reached, and its own value counts only against the variables before it.
     fn statement(&mut self, statement: &mut Stmt, signature: &Signature) {
         if let Stmt::Local(local) = statement {
             let known = self.bindings.len();
@@ -193,6 +201,7 @@ impl Scope<'_> {
                 .cloned()
                 .collect(),
         };
+        // rustc does not call this `mut` unused, because the attempt does borrow the variable mutably.
         if binding.origin == Origin::Pattern && (self.needs_mut)(&binding) {
             mutability.get_or_insert(Token![mut](name.span()));
         }
@@ -217,7 +226,7 @@ fn without_returns(tokens: TokenStream) -> TokenStream {
     tokens.into_iter().filter_map(keep).collect()
 }
 
-/// The type of `y` in `let x = y;`, if `y` is an argument.
+/// The type of `y` in `let x = y;`, if `y` is an argument. `#[async_trait]` passes each one on so.
 fn moved_argument(local: &Local, signature: &Signature) -> Option<Type> {
     let syn::Expr::Path(source) = &*local.init.as_ref()?.expr else { return None };
     let source = source.path.get_ident()?;
@@ -240,6 +249,7 @@ fn owned_type() -> Type {
     Type::Verbatim(TokenStream::new())
 }
 
+/// An alias of a reference reads as `Owned`, so it is borrowed but never reborrowed.
 fn ref_kind(ty: &Type) -> RefKind {
     let last = match ungroup(ty) {
         Type::Reference(reference) if reference.mutability.is_some() => return RefKind::Unique,

@@ -2,10 +2,10 @@
 //! keeps its completions.
 
 mod bindings;
+mod body;
 mod docs;
 mod output;
 mod returned;
-mod site;
 
 use proc_macro2::{Delimiter, Group, Ident, TokenStream, TokenTree};
 use quote::ToTokens;
@@ -16,7 +16,7 @@ use syn::{Attribute, Error, GenericParam, Result, Signature, Token, Visibility};
 use crate::options::Options;
 use crate::syntax::tokens::{contains_ident, inside, is_ident, regroup, ungroup};
 use crate::target::{Binding, Target};
-use site::Site;
+use body::Body;
 
 pub(crate) struct Function {
     attributes: Vec<Attribute>,
@@ -25,7 +25,7 @@ pub(crate) struct Function {
     pub(crate) signature: Signature,
     inner_attributes: Vec<Attribute>,
     /// The block that is retried. Of several returned futures, the last that is not yet expanded.
-    site: Site,
+    body: Body,
 }
 
 impl Function {
@@ -56,17 +56,17 @@ impl Function {
         };
         let split = |input: ParseStream| Ok((input.call(Attribute::parse_inner)?, input.parse()?));
         let (inner_attributes, statements) = split.parse2(body.stream())?;
-        let site = Site::last(&signature, regroup(&body, statements));
-        Ok(Self { attributes, visibility, defaultness, signature, inner_attributes, site })
+        let body = Body::last(&signature, regroup(&body, statements));
+        Ok(Self { attributes, visibility, defaultness, signature, inner_attributes, body })
     }
 
     pub(crate) fn is_async(&self) -> bool {
-        self.site.is_async
+        self.body.is_async
     }
 
     /// Whether the function returns before the attempts begin.
     pub(crate) fn returns_future(&self) -> bool {
-        self.site.is_returned_future()
+        self.body.is_returned_future()
     }
 
     /// `#[cached]` moves the body to a new function, `name_no_cache`, and copies our attribute to
@@ -74,7 +74,7 @@ impl Function {
     pub(crate) fn is_cache_wrapper(&self) -> bool {
         let name = self.signature.ident.unraw().to_string();
         let original = format!("{}_no_cache", name.strip_suffix("_prime_cache").unwrap_or(&name));
-        let body = inside(&self.site.body);
+        let body = inside(&self.body.block);
         // Its sibling macros declare that function in the wrapper, and without the attribute.
         let declares_original =
             |pair: &[TokenTree]| is_ident(pair.first(), "fn") && is_ident(pair.last(), &original);
@@ -84,14 +84,14 @@ impl Function {
         is_original_retried && has("__cached_result") && has(&original)
     }
 
-    /// Makes options that mention `self` work at the site.
+    /// Makes options that mention `self` work in the body.
     pub(crate) fn adopt(&self, options: TokenStream) -> TokenStream {
-        self.site.adopt(options)
+        self.body.adopt(options)
     }
 
     /// `self`, every name that the parameters bind, and the locals before a returned future.
     pub(crate) fn argument_names(&self) -> Vec<Ident> {
-        bindings::declare(&mut self.signature.clone(), &mut self.site.clone(), &[], &|_| false)
+        bindings::declare(&mut self.signature.clone(), &mut self.body.clone(), &[], &|_| false)
             .into_iter()
             .map(|binding| binding.name)
             .collect()
@@ -99,7 +99,7 @@ impl Function {
 
     /// The statements of the block that is retried.
     pub(crate) fn body(&self) -> &Group {
-        &self.site.body
+        &self.body.block
     }
 
     /// Adds the paragraph that says how the function retries.
@@ -107,14 +107,14 @@ impl Function {
         docs::append(&mut self.attributes, &self.inner_attributes, options);
     }
 
-    /// The current site. The variables that `needs_mut` picks are made mutable.
+    /// The current body. The variables that `needs_mut` picks are made mutable.
     pub(crate) fn target(
         &mut self,
         options: &Options,
         needs_mut: &dyn Fn(&Binding) -> bool,
     ) -> Target {
         let once = options.once_bindings();
-        let bindings = bindings::declare(&mut self.signature, &mut self.site, &once, needs_mut);
+        let bindings = bindings::declare(&mut self.signature, &mut self.body, &once, needs_mut);
         let generics =
             self.signature.generics.params.iter().filter_map(|parameter| match parameter {
                 GenericParam::Type(ty) => Some(ty.ident.clone()),
@@ -123,9 +123,9 @@ impl Function {
             });
         let name = self.signature.ident.unraw().to_string();
         Target {
-            body: self.site.body.to_token_stream(),
-            span: self.site.span(),
-            is_async: self.site.is_async,
+            body: self.body.block.to_token_stream(),
+            span: self.body.span(),
+            is_async: self.body.is_async,
             output: self.output(),
             name: name.to_token_stream(),
             may_lend: self.may_lend(&bindings),
@@ -135,15 +135,15 @@ impl Function {
         }
     }
 
-    /// Puts `statements` at the site. Returns `false` if there is no earlier site to move on to.
-    pub(crate) fn replace_site(&mut self, statements: TokenStream) -> bool {
-        self.site.replace_and_move_on(statements)
+    /// Puts `statements` in the body. Returns `false` if there is no earlier one to move on to.
+    pub(crate) fn replace_body(&mut self, statements: TokenStream) -> bool {
+        self.body.replace_and_move_on(statements)
     }
 
-    /// The function, once every site is replaced, with `first` at its very start.
+    /// The function, once every body is replaced, with `first` at its very start.
     pub(crate) fn rebuild(self, first: &TokenStream) -> TokenStream {
-        let Self { attributes, visibility, defaultness, signature, inner_attributes, site } = self;
-        let body = site.whole_body();
+        let Self { attributes, visibility, defaultness, signature, inner_attributes, body } = self;
+        let body = body.whole_body();
         let statements = body.stream();
         // With the user's braces the item is still theirs, so `dead_code` still fires.
         let body = regroup(&body, code!(#(#inner_attributes)* #first #statements));

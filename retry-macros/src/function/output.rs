@@ -6,7 +6,7 @@ use syn::ReturnType;
 use syn::spanned::Spanned;
 
 use super::Function;
-use super::site::Kind;
+use super::body::Kind;
 use crate::syntax::tokens::{back, inside, is_ident, is_punct, may_hold_borrow, regroup};
 use crate::target::{Binding, Output, OutputSource, RefKind};
 
@@ -16,7 +16,7 @@ impl Function {
             return Output { written: code!(()), source: OutputSource::Signature };
         };
         let tokens: Vec<_> = ty.to_token_stream().into_iter().collect();
-        match if self.site.kind == Kind::Direct { Some(tokens) } else { future_output(&tokens) } {
+        match if self.body.kind == Kind::Direct { Some(tokens) } else { future_output(&tokens) } {
             Some(output) => {
                 Output { written: erase_impl_trait(&output), source: OutputSource::Signature }
             }
@@ -29,7 +29,8 @@ impl Function {
             if ty.path.segments.last().is_some_and(|last| last.ident == "Option"))
     }
 
-    /// Whether the signature lets the body return a borrow of a `&mut` among `bindings`.
+    /// Whether the signature lets the body return a borrow of a `&mut` among `bindings`. Such a loop
+    /// cannot go in an `FnMut` closure, which lets no unique borrow of its captures out.
     pub(super) fn may_lend(&self, bindings: &[Binding]) -> bool {
         let is_unique =
             |binding: &Binding| !matches!(binding.ref_kind, RefKind::Shared | RefKind::Owned);
@@ -49,6 +50,7 @@ fn future_output(tokens: &[TokenTree]) -> Option<Vec<TokenTree>> {
     })
 }
 
+/// `impl Trait` cannot be written in a body, so `_` takes its place and rustc infers it.
 fn erase_impl_trait(mut tokens: &[TokenTree]) -> TokenStream {
     let mut erased = Vec::new();
     while let Some(token) = tokens.first() {

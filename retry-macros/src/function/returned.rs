@@ -1,5 +1,10 @@
 //! Finds the async blocks that a plain function returns: after `return`, or as its last expression,
 //! also in the branches of an `if` or a `match`.
+//!
+//! The body is not parsed, so that a half-typed one keeps working in an editor. The walk goes into a
+//! group only if its value can be the function's: a block in tail position or after `return`, or the
+//! argument of a known wrapper such as `Box::pin`. An async block that is spawned, stored or passed to
+//! anything else is not the function's future, and retrying it would repeat the wrong work.
 
 use proc_macro2::{Delimiter, Spacing, TokenTree};
 
@@ -20,6 +25,7 @@ pub(super) fn returned_blocks(tokens: &[TokenTree], is_tail: bool) -> Vec<Path> 
         if let TokenTree::Group(group) = ungroup(token.clone()) {
             let place = Place { tokens, index, is_tail };
             let within = match group.delimiter() {
+                // A `return` in a closure or in an async block is not the function's.
                 _ if place.is_in_closure() => Vec::new(),
                 Delimiter::Brace if is_async(tokens, index) => {
                     Vec::from_iter(place.is_returned_value().then(Path::new))
@@ -29,6 +35,7 @@ pub(super) fn returned_blocks(tokens: &[TokenTree], is_tail: bool) -> Vec<Path> 
                 {
                     returned_blocks(&inside(&group), true)
                 }
+                // Even a block that is not returned may hold a `return`.
                 Delimiter::Brace | Delimiter::None => {
                     returned_blocks(&inside(&group), place.is_returned_branch())
                 }
@@ -70,11 +77,13 @@ impl Place<'_> {
         })
     }
 
+    /// With no `;` after it, the group is part of the last expression.
     fn is_in_returned_expression(&self) -> bool {
         let is_last = !self.tokens[self.index..].iter().any(|token| is_punct(Some(token), ';'));
         (self.is_tail && is_last) || self.lead().iter().any(|token| is_ident(Some(token), "return"))
     }
 
+    /// Whether the group is returned as it is: `async { .. }.await` or `.map(..)` gives another value.
     fn is_returned_value(&self) -> bool {
         let mut after = &self.tokens[self.index + 1..];
         while is_punct(after.first(), '.')

@@ -59,6 +59,7 @@ impl Scan {
             match token {
                 TokenTree::Group(group) => self.block(group.stream()),
                 TokenTree::Literal(literal) => self.format_string(&literal.to_string()),
+                // In `let x = f(x);` the old `x` is in force up to the semicolon.
                 TokenTree::Punct(punct) if punct.as_char() == ';' => {
                     self.shadowed.extend(declared.take())
                 }
@@ -86,6 +87,7 @@ impl Scan {
         let is_conversion = matches!(ahead(2), Some(TokenTree::Ident(method)) if is_projected && method.to_string().starts_with("into"));
         let is_receiver =
             is_projected && is_group(ahead(3), Delimiter::Parenthesis) && !is_conversion;
+        // `x.len()` most likely borrows, but `x.field` and `x.into_inner()` may move.
         mention.may_move |= !is_borrowed && !is_receiver;
         mention.is_whole |= !is_borrowed && !is_dereferenced && !is_projected;
         mention.is_assigned |=

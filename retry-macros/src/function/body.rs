@@ -1,5 +1,8 @@
 //! Finds the block to retry. It is the function's body, unless the function returns async blocks
 //! or a macro that ran earlier has wrapped the body.
+//!
+//! The way down to the block is kept as a list of frames, each with the tokens on either side. So the
+//! function can be put together again with only that block replaced, and every span as it was.
 
 use proc_macro2::{Delimiter, Group, Ident, Span, TokenStream, TokenTree};
 use syn::Signature;
@@ -9,11 +12,11 @@ use crate::syntax::rename_self;
 use crate::syntax::tokens::{back, contains_ident, inside, is_ident, is_punct, regroup, ungroup};
 
 #[derive(Clone)]
-pub(super) struct Site {
-    pub(super) body: Group,
+pub(super) struct Body {
+    pub(super) block: Group,
     pub(super) is_async: bool,
     pub(super) kind: Kind,
-    /// The groups round `body`, outermost first.
+    /// The groups round `block`, outermost first.
     frames: Vec<Frame>,
     /// How many of the frames are round the returned async block. The rest are inside it.
     outer_frames: usize,
@@ -21,7 +24,7 @@ pub(super) struct Site {
     earlier: usize,
 }
 
-/// Tokens that run once before the site, and may declare what it captures.
+/// Tokens that run once before the block, and may declare what it captures.
 pub(super) struct Preamble<'a> {
     pub(super) tokens: &'a mut Vec<TokenTree>,
     /// They end in the head of an `if`, a match arm or a loop.
@@ -45,55 +48,66 @@ struct Frame {
     after: Vec<TokenTree>,
 }
 
-impl Site {
-    /// A function has several sites if it returns several async blocks. They are expanded last first,
+impl Body {
+    /// A function has several bodies if it returns several async blocks. They are expanded last first,
     /// so that what comes before each is still the user's own code.
     pub(super) fn last(signature: &Signature, body: Group) -> Self {
         let is_async = signature.asyncness.is_some();
         let mut paths = if is_async { Vec::new() } else { returned_blocks(&inside(&body), true) };
         let Some(path) = paths.pop() else {
-            let mut site = Self::whole(body, is_async);
-            site.enter_where(instrumented_body);
-            site.disown_wrappers();
-            return site;
+            let mut found = Self::whole(body, is_async);
+            found.enter_where(instrumented_body);
+            found.disown_wrappers();
+            return found;
         };
         Self::returned(body, &path, paths.len())
     }
 
     fn whole(body: Group, is_async: bool) -> Self {
-        Self { body, is_async, kind: Kind::Direct, frames: Vec::new(), outer_frames: 0, earlier: 0 }
+        Self {
+            block: body,
+            is_async,
+            kind: Kind::Direct,
+            frames: Vec::new(),
+            outer_frames: 0,
+            earlier: 0,
+        }
     }
 
     fn returned(body: Group, path: &Path, earlier: usize) -> Self {
-        let mut site = Self {
+        let mut found = Self {
             kind: Kind::Future,
             outer_frames: path.len(),
             earlier,
             ..Self::whole(body, true)
         };
         for &index in path {
-            site.enter(inside(&site.body), index);
+            found.enter(inside(&found.block), index);
         }
         // Options may use arguments that the block alone would not have captured.
-        if let Some(Frame { before, .. }) = site.frames.last_mut() {
+        if let Some(Frame { before, .. }) = found.frames.last_mut() {
             if is_ident(before.last(), "async") {
                 before.push(Ident::new("move", Span::call_site()).into());
             }
         }
-        if site.enter_where(async_trait_body) {
-            site.kind = Kind::AsyncTrait;
-        } else if site.enter_where(instrumented_future) {
-            site.enter_where(logged_future);
-            site.disown_wrappers();
+        if found.enter_where(async_trait_body) {
+            found.kind = Kind::AsyncTrait;
+        } else if found.enter_where(instrumented_future) {
+            found.enter_where(logged_future);
+            found.disown_wrappers();
         }
-        site
+        found
     }
 
     /// Where the user's code is. After another macro, even the braces round it may be that macro's.
     pub(super) fn span(&self) -> Span {
-        let first =
-            self.body.stream().into_iter().next().filter(|_| self.frames.len() > self.outer_frames);
-        first.map_or(self.body.span(), |token| token.span())
+        let first = self
+            .block
+            .stream()
+            .into_iter()
+            .next()
+            .filter(|_| self.frames.len() > self.outer_frames);
+        first.map_or(self.block.span(), |token| token.span())
     }
 
     /// rustc leaves out the name of a moved variable if a macro's async block has captured it. So the
@@ -115,7 +129,7 @@ impl Site {
         self.kind == Kind::Future
     }
 
-    /// Makes options that mention `self` work at the site.
+    /// Makes options that mention `self` work in the block.
     pub(super) fn adopt(&self, options: TokenStream) -> TokenStream {
         if self.kind == Kind::AsyncTrait { rename_self(options) } else { options }
     }
@@ -133,9 +147,9 @@ impl Site {
             .map(|(frame, opens_branch)| Preamble { tokens: &mut frame.before, opens_branch })
     }
 
-    /// Puts `statements` at the site. Returns `false` if there is no earlier site to move on to.
+    /// Puts `statements` in the block. Returns `false` if there is no earlier block to move on to.
     pub(super) fn replace_and_move_on(&mut self, statements: TokenStream) -> bool {
-        self.body = regroup(&self.body, statements);
+        self.block = regroup(&self.block, statements);
         let Some(earlier) = self.earlier.checked_sub(1) else { return false };
         let body = self.whole_body();
         let Some(path) = returned_blocks(&inside(&body), true).into_iter().nth(earlier) else {
@@ -147,7 +161,7 @@ impl Site {
 
     /// The function's body.
     pub(super) fn whole_body(&self) -> Group {
-        self.frames.iter().rfold(self.body.clone(), |inner, Frame { group, before, after }| {
+        self.frames.iter().rfold(self.block.clone(), |inner, Frame { group, before, after }| {
             regroup(group, code!(#(#before)* #inner #(#after)*))
         })
     }
@@ -158,14 +172,14 @@ impl Site {
         };
         let after = tokens.split_off(index + 1);
         tokens.pop();
-        let group = std::mem::replace(&mut self.body, inner);
+        let group = std::mem::replace(&mut self.block, inner);
         self.frames.push(Frame { group, before: tokens, after });
         true
     }
 
     /// Enters the first group, at any depth, that `pick` points out among its siblings.
     fn enter_where(&mut self, pick: fn(&[TokenTree]) -> Option<usize>) -> bool {
-        let tokens = inside(&self.body);
+        let tokens = inside(&self.block);
         if let Some(index) = pick(&tokens) {
             return self.enter(tokens, index);
         }

@@ -102,8 +102,7 @@ impl<P: BackOff, B: Borrow<Budget>> Retrier<P, B> {
         hint: Option<Duration>,
     ) -> Result<Duration, Reason> {
         let mut failure = Failure::new(Verdict::Failed);
-        failure.retry_after(hint);
-        failure.max_retry_after(self.max_retry_after);
+        (failure.hint, failure.max_retry_after) = (hint, self.max_retry_after);
         if let Some(budget) = &self.budget {
             failure.budget(budget.borrow());
         }

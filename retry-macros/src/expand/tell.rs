@@ -45,11 +45,11 @@ impl Expansion<'_> {
         let options = self.options;
         let max_hint = self.read(Control::MaxRetryAfter, options.max_retry_after.as_ref());
         let setters = [
-            (!options.cases.is_empty()).then(|| code!(case(__case))),
-            self.hint().map(|hint| code!(retry_after(#hint))),
-            max_hint.map(|max| code!(max_retry_after(#max))),
+            (!options.cases.is_empty()).then(|| code!(case = __case)),
+            self.hint().map(|hint| code!(hint = #hint)),
+            max_hint.map(|max| code!(max_retry_after = #max)),
             self.budget().map(|budget| code!(budget(#budget))),
-            self.cancel(&code!(is_cancelled)).map(|asked| code!(cancel(#asked))),
+            self.cancel(&code!(is_cancelled)).map(|asked| code!(is_cancelled = #asked)),
         ];
         let setters = self.limits(false).chain(setters.into_iter().flatten());
         let is_named_late = options.name.is_some() && self.literal_name().is_none();

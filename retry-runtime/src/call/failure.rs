@@ -68,31 +68,30 @@ impl Health {
 #[derive(Debug)]
 pub struct Failure {
     pub(super) verdict: Verdict,
-    pub(super) case: Option<usize>,
+    /// Which `case` the error matches.
+    pub case: Option<usize>,
+    /// What `retry_after` returned.
+    pub hint: Option<Duration>,
+    /// The option of that name.
+    pub max_retry_after: Duration,
+    /// The `cancel` token is cancelled already.
+    pub is_cancelled: bool,
     pub(crate) limits: Limits,
-    pub(super) hint: Duration,
-    pub(super) max_hint: Duration,
     pub(super) is_within_budget: bool,
-    pub(super) is_cancelled: bool,
 }
 
 impl Failure {
-    /// A failure of a call that has none of the options below.
+    /// A failure of a call that has none of these options.
     pub fn new(verdict: Verdict) -> Self {
         Self {
             verdict,
             case: None,
             limits: Limits::NONE,
-            hint: Duration::ZERO,
-            max_hint: DEFAULT_MAX_RETRY_AFTER,
+            hint: None,
+            max_retry_after: DEFAULT_MAX_RETRY_AFTER,
             is_within_budget: true,
             is_cancelled: false,
         }
-    }
-
-    /// Sets which `case` the error matches.
-    pub fn case(&mut self, index: Option<usize>) {
-        self.case = index;
     }
 
     /// Sets `max_attempts`. Zero is like one, as the first attempt has already run.
@@ -110,23 +109,8 @@ impl Failure {
         self.limits.max_elapsed = Some(total);
     }
 
-    /// Sets what `retry_after` returned.
-    pub fn retry_after(&mut self, hint: Option<Duration>) {
-        self.hint = hint.unwrap_or_default();
-    }
-
-    /// Sets `max_retry_after`.
-    pub fn max_retry_after(&mut self, max: Duration) {
-        self.max_hint = max;
-    }
-
     /// Takes a token for a retryable failure, even if it turns out to be the last.
     pub fn budget(&mut self, budget: &Budget) {
         self.is_within_budget = !self.verdict.is_retryable() || budget.record_failure();
-    }
-
-    /// Sets whether the `cancel` token is cancelled already.
-    pub fn cancel(&mut self, is_cancelled: bool) {
-        self.is_cancelled = is_cancelled;
     }
 }

@@ -249,8 +249,10 @@ mod tests {
     #[test]
     fn the_largest_count_is_reached() {
         const SITE: &Site = &Site::of(Driver::Sync, "", || "");
-        let mut call =
-            Call::<_, ()>::new(SITE, Copied::new(FixedBackOff::new(Duration::ZERO).into()).0);
+        let mut call = Call::<_, crate::wait::Blocked>::new(
+            SITE,
+            Copied::new(FixedBackOff::new(Duration::ZERO).into()).0,
+        );
         let history = call.stage.history(SITE);
         (history.attempts, history.tally.retries) = (u32::MAX - 1, u32::MAX - 1);
         let mut failure = Failure::new(Verdict::Failed);

@@ -44,16 +44,16 @@ impl Decision<'_, '_> {
 
     /// Where several reasons to stop hold, the first below is given.
     fn next_delay(&mut self, left: &Left) -> Result<Duration, Reason> {
-        let failure = self.failure;
+        let (failure, hint) = (self.failure, self.failure.hint.unwrap_or_default());
         require(failure.verdict.is_retryable(), Reason::NotRetryable)?;
         let wait = self.next_wait().ok_or(Reason::Exhausted)?;
-        require(failure.hint <= failure.max_hint, Reason::HintTooLong)?;
+        require(hint <= failure.max_retry_after, Reason::HintTooLong)?;
 
         let of_case = self.case.as_ref().and_then(|case| case.deadline.as_ref());
         let time_left = least(left.time, of_case.map(Deadline::time_left));
         // A key that gives up stays down, so the time that a hint adds does not count against it.
         let is_hint_free = self.site.driver == Driver::Supervisor;
-        let counted = if is_hint_free { wait } else { wait.max(failure.hint) };
+        let counted = if is_hint_free { wait } else { wait.max(hint) };
         require(time_left.is_none_or(|left| counted < left), Reason::Deadline)?;
 
         require(failure.is_within_budget, Reason::Budget)?;
@@ -61,10 +61,10 @@ impl Decision<'_, '_> {
         require(!failure.is_cancelled, Reason::Cancelled)?;
 
         self.tally.add(wait);
-        if failure.hint <= wait {
+        if hint <= wait {
             return Ok(wait);
         }
-        let delay = self.spread_hint(time_left.filter(|_| !is_hint_free));
+        let delay = self.spread(hint, time_left.filter(|_| !is_hint_free));
         if let Some(deadline) = self.deadline.as_mut().filter(|_| is_hint_free) {
             deadline.limit = deadline.limit.saturating_add(delay - wait);
         }
@@ -85,10 +85,9 @@ impl Decision<'_, '_> {
 
     /// Clients that were all given one hint would all come back at once. So a random policy adds up
     /// to a quarter of the hint, as far as `max_retry_after` and the deadline leave room.
-    fn spread_hint(&mut self, time_left: Option<Duration>) -> Duration {
-        let Failure { hint, max_hint, .. } = *self.failure;
+    fn spread(&mut self, hint: Duration, time_left: Option<Duration>) -> Duration {
         let in_time = time_left.map_or(Duration::MAX, |left| left - Duration::from_nanos(1));
-        let longest = hint.saturating_add(hint / 4).min(max_hint).min(in_time);
+        let longest = hint.saturating_add(hint / 4).min(self.failure.max_retry_after).min(in_time);
         let of_case = self.case.as_mut().and_then(|case| case.execution.draw(hint..=longest));
         of_case.or_else(|| self.execution.draw(hint..=longest)).unwrap_or(hint)
     }

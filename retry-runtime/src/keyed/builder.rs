@@ -21,6 +21,16 @@ use crate::policy::{BackOff, FixedBackOff};
 
 const DEFAULT_GRACE_PERIOD: Duration = Duration::from_secs(10);
 
+/// Opens a doc example that has a routine called `serve`.
+macro_rules! example {
+    () => {
+        " ```
+ # use reattempt::{keyed::CancellationToken, *};
+ # use std::{io, time::Duration};
+ # async fn serve(_: String, _: CancellationToken) -> io::Result<()> { Ok(()) }"
+    };
+}
+
 /// Reports show the path of the routine.
 fn site<Routine>() -> &'static Site {
     const { &Site::of(call::Driver::Supervisor, "keyed", type_name::<Routine>) }
@@ -98,11 +108,7 @@ impl<K: Key, E: Debug + Send + Sync + 'static, D: Clone + Send + Sync + 'static>
 
 /// Sets up a [`Keyed`] supervisor.
 ///
-/// ```
-/// # use reattempt::keyed::CancellationToken;
-/// # use reattempt::*;
-/// # use std::{io, time::Duration};
-/// # async fn serve(_: String, _: CancellationToken) -> io::Result<()> { Ok(()) }
+#[doc = example!()]
 /// # #[tokio::main(flavor = "current_thread")]
 /// # async fn main() {
 /// let peers = Keyed::builder(serve).retry(ExponentialBackOff::new()).name("peers").build();
@@ -118,11 +124,7 @@ impl<K: Key, E: Send + Sync + 'static, D: Send + Sync + 'static> Builder<K, E, D
     /// One policy for all keys, each with its own run through it. Replaces
     /// [`back_off`](Self::back_off). With neither, a failure is final.
     ///
-    /// ```
-    /// # use reattempt::keyed::CancellationToken;
-    /// # use reattempt::*;
-    /// # use std::{io, time::Duration};
-    /// # async fn serve(_: String, _: CancellationToken) -> io::Result<()> { Ok(()) }
+    #[doc = example!()]
     /// let builder = Keyed::builder(serve).retry(DecorrelatedBackOff::new());
     /// ```
     pub fn retry<B>(mut self, policy: B) -> Self
@@ -140,11 +142,7 @@ impl<K: Key, E: Send + Sync + 'static, D: Send + Sync + 'static> Builder<K, E, D
     /// Return an `Option`, whose `None` makes a failure final. To mix kinds of policy, return
     /// [`Policy`](crate::Policy) or [`DynBackOff`](crate::DynBackOff).
     ///
-    /// ```
-    /// # use reattempt::keyed::CancellationToken;
-    /// # use reattempt::*;
-    /// # use std::{io, time::Duration};
-    /// # async fn serve(_: String, _: CancellationToken) -> io::Result<()> { Ok(()) }
+    #[doc = example!()]
     /// let builder = Keyed::builder(serve)
     ///     .back_off(|peer| peer.starts_with("gold").then(ExponentialBackOff::new));
     /// ```
@@ -158,11 +156,7 @@ impl<K: Key, E: Send + Sync + 'static, D: Send + Sync + 'static> Builder<K, E, D
 
     /// Makes the errors that `is_final` picks end the key's retries. Replaces an earlier test.
     ///
-    /// ```
-    /// # use reattempt::keyed::CancellationToken;
-    /// # use reattempt::*;
-    /// # use std::{io, time::Duration};
-    /// # async fn serve(_: String, _: CancellationToken) -> io::Result<()> { Ok(()) }
+    #[doc = example!()]
     /// let builder = Keyed::builder(serve)
     ///     .give_up_if(|error| error.kind() == io::ErrorKind::PermissionDenied);
     /// ```
@@ -173,11 +167,7 @@ impl<K: Key, E: Send + Sync + 'static, D: Send + Sync + 'static> Builder<K, E, D
 
     /// Makes a panic in a routine end the key's retries. By default it is a failure like any other.
     ///
-    /// ```
-    /// # use reattempt::keyed::CancellationToken;
-    /// # use reattempt::*;
-    /// # use std::{io, time::Duration};
-    /// # async fn serve(_: String, _: CancellationToken) -> io::Result<()> { Ok(()) }
+    #[doc = example!()]
     /// let builder = Keyed::builder(serve).retry(FixedBackOff::default()).give_up_on_panic();
     /// ```
     pub fn give_up_on_panic(mut self) -> Self {
@@ -188,11 +178,7 @@ impl<K: Key, E: Send + Sync + 'static, D: Send + Sync + 'static> Builder<K, E, D
     /// Runs a routine that returns `Ok` again, as after a failure: it waits by the policy, and counts
     /// towards the policy's limits.
     ///
-    /// ```
-    /// # use reattempt::keyed::CancellationToken;
-    /// # use reattempt::*;
-    /// # use std::{io, time::Duration};
-    /// # async fn serve(_: String, _: CancellationToken) -> io::Result<()> { Ok(()) }
+    #[doc = example!()]
     /// let builder = Keyed::builder(serve).retry(FixedBackOff::default()).restart_finished();
     /// ```
     pub fn restart_finished(mut self) -> Self {
@@ -206,11 +192,7 @@ impl<K: Key, E: Send + Sync + 'static, D: Send + Sync + 'static> Builder<K, E, D
     /// A long hint never makes a key give up: it has no maximum, and the time that it adds does not
     /// count towards the policy's deadline.
     ///
-    /// ```
-    /// # use reattempt::keyed::CancellationToken;
-    /// # use reattempt::*;
-    /// # use std::{io, time::Duration};
-    /// # async fn serve(_: String, _: CancellationToken) -> io::Result<()> { Ok(()) }
+    #[doc = example!()]
     /// let builder = Keyed::builder(serve).retry(FixedBackOff::default()).retry_after(|error| {
     ///     (error.kind() == io::ErrorKind::QuotaExceeded).then_some(Duration::from_secs(120))
     /// });
@@ -225,11 +207,7 @@ impl<K: Key, E: Send + Sync + 'static, D: Send + Sync + 'static> Builder<K, E, D
 
     /// Starts the backoff afresh after a run that lasted this long. Off by default.
     ///
-    /// ```
-    /// # use reattempt::keyed::CancellationToken;
-    /// # use reattempt::*;
-    /// # use std::{io, time::Duration};
-    /// # async fn serve(_: String, _: CancellationToken) -> io::Result<()> { Ok(()) }
+    #[doc = example!()]
     /// let builder = Keyed::builder(serve)
     ///     .retry(ExponentialBackOff::new())
     ///     .reset_after(Duration::from_secs(60));
@@ -241,11 +219,7 @@ impl<K: Key, E: Send + Sync + 'static, D: Send + Sync + 'static> Builder<K, E, D
 
     /// Lets a removed key carry on this long, in case it is wanted again. Zero by default.
     ///
-    /// ```
-    /// # use reattempt::keyed::CancellationToken;
-    /// # use reattempt::*;
-    /// # use std::{io, time::Duration};
-    /// # async fn serve(_: String, _: CancellationToken) -> io::Result<()> { Ok(()) }
+    #[doc = example!()]
     /// let builder = Keyed::builder(serve).release_delay(Duration::from_secs(30));
     /// ```
     pub fn release_delay(mut self, delay: Duration) -> Self {
@@ -255,11 +229,7 @@ impl<K: Key, E: Send + Sync + 'static, D: Send + Sync + 'static> Builder<K, E, D
 
     /// How long a routine may take to stop before it is dropped. 10 s by default.
     ///
-    /// ```
-    /// # use reattempt::keyed::CancellationToken;
-    /// # use reattempt::*;
-    /// # use std::{io, time::Duration};
-    /// # async fn serve(_: String, _: CancellationToken) -> io::Result<()> { Ok(()) }
+    #[doc = example!()]
     /// let builder = Keyed::builder(serve).grace_period(Duration::from_secs(2));
     /// ```
     pub fn grace_period(mut self, grace: Duration) -> Self {
@@ -269,11 +239,7 @@ impl<K: Key, E: Send + Sync + 'static, D: Send + Sync + 'static> Builder<K, E, D
 
     /// Shuts the supervisor down when `parent` is cancelled.
     ///
-    /// ```
-    /// # use reattempt::keyed::CancellationToken;
-    /// # use reattempt::*;
-    /// # use std::{io, time::Duration};
-    /// # async fn serve(_: String, _: CancellationToken) -> io::Result<()> { Ok(()) }
+    #[doc = example!()]
     /// let application = CancellationToken::new();
     /// let builder = Keyed::builder(serve).parent(&application);
     /// ```
@@ -284,11 +250,7 @@ impl<K: Key, E: Send + Sync + 'static, D: Send + Sync + 'static> Builder<K, E, D
 
     /// Adds a listener that is called after every run, on that key's task. It should not block.
     ///
-    /// ```
-    /// # use reattempt::keyed::CancellationToken;
-    /// # use reattempt::*;
-    /// # use std::{io, time::Duration};
-    /// # async fn serve(_: String, _: CancellationToken) -> io::Result<()> { Ok(()) }
+    #[doc = example!()]
     /// let builder = Keyed::builder(serve)
     ///     .on_exit(|exit| println!("{} ended with {:?}", exit.key(), exit.error()));
     /// ```
@@ -299,11 +261,7 @@ impl<K: Key, E: Send + Sync + 'static, D: Send + Sync + 'static> Builder<K, E, D
 
     /// The name in logs and metrics. `"keyed"` by default.
     ///
-    /// ```
-    /// # use reattempt::keyed::CancellationToken;
-    /// # use reattempt::*;
-    /// # use std::{io, time::Duration};
-    /// # async fn serve(_: String, _: CancellationToken) -> io::Result<()> { Ok(()) }
+    #[doc = example!()]
     /// let builder = Keyed::builder(serve).name("peers");
     /// ```
     pub fn name(mut self, name: impl Into<String>) -> Self {
@@ -315,11 +273,7 @@ impl<K: Key, E: Send + Sync + 'static, D: Send + Sync + 'static> Builder<K, E, D
     ///
     /// The `Platform` bound holds wherever tokio's timers work, which leaves out the browser.
     ///
-    /// ```
-    /// # use reattempt::keyed::CancellationToken;
-    /// # use reattempt::*;
-    /// # use std::{io, time::Duration};
-    /// # async fn serve(_: String, _: CancellationToken) -> io::Result<()> { Ok(()) }
+    #[doc = example!()]
     /// # #[tokio::main(flavor = "current_thread")]
     /// # async fn main() {
     /// let peers = Keyed::builder(serve).build();

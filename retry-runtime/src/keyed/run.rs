@@ -111,10 +111,9 @@ impl<K: Debug, D> Run<K, D> {
             return Err(Reason::Succeeded);
         }
         let mut failure = Failure::new(verdict);
-        failure.max_retry_after(Duration::MAX);
-        if let Some((hint, error)) = settings.retry_after.as_ref().zip(returned) {
-            failure.retry_after(hint(error));
-        }
+        failure.max_retry_after = Duration::MAX;
+        failure.hint =
+            settings.retry_after.as_ref().zip(returned).and_then(|(hint, error)| hint(error));
         let begins_streak = mem::take(&mut failures.is_streak_over) || failures.call.is_none();
         let call =
             failures.call.get_or_insert_with(|| Call::timed(settings.site, (NoPlan, None)).0);

@@ -1,4 +1,4 @@
-//! The ways to use the engine other than the attribute on one function.
+//! The ways to retry other than the attribute on one function.
 
 #![deny(warnings)]
 

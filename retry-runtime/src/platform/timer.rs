@@ -11,6 +11,10 @@ use std::task::{Context, Poll};
 /// It has every auto trait, so that a future which has one without the attribute keeps it.
 pub struct Timer(Kind);
 
+#[cfg_attr(
+    all(feature = "tokio", feature = "web", target_family = "wasm", target_os = "unknown"),
+    expect(dead_code, reason = "a JavaScript host has its own timer")
+)]
 enum Kind {
     #[cfg(feature = "tokio")]
     Tokio(Pin<Box<tokio::time::Sleep>>),
@@ -26,7 +30,10 @@ impl Timer {
     }
 
     /// `None` outside a runtime, and in one that was built without timers.
-    #[cfg(feature = "tokio")]
+    #[cfg(all(
+        feature = "tokio",
+        not(all(feature = "web", target_family = "wasm", target_os = "unknown"))
+    ))]
     pub(super) fn of_tokio(end: std::time::Instant) -> Option<Self> {
         tokio::runtime::Handle::try_current().ok()?;
         // A runtime without timers says so only by panicking.

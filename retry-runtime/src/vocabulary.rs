@@ -95,7 +95,7 @@ impl Kind {
             Self::Fixed => &[Interval, Jitter],
             Self::Linear => &[Initial, Step, Max, Jitter],
             Self::Fibonacci => &[Initial, Max, Jitter],
-            Self::Decorrelated => &[Initial, Max],
+            Self::Decorrelated => &[Initial, Multiplier, Max],
             Self::Delays => &[Delays],
         }
     }

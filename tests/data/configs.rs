@@ -23,6 +23,8 @@ configs! {
             r#"{"kind": "linear", "initial": "0", "step": "1s", "max_elapsed": "3s"}"# => [0, 1000, 2000];
         (fibonacci(initial = "1s", max = "4s"), max_retries = 5)
             r#"{"kind": "fibonacci", "initial": "1s", "max": "4s", "max_retries": 5}"# => [1000, 1000, 2000, 3000, 4000];
+        (decorrelated(initial = "1s", multiplier = 1))
+            r#"{"kind": "decorrelated", "initial": "1s", "multiplier": 1}"# => [1000, 1000];
         (decorrelated(initial = "1s", max = "1s"), seed = 1)
             r#"{"kind": "decorrelated", "initial": "1s", "max": "1s", "seed": 1}"# => [1000, 1000];
         (delays("100ms", "0", "1s", "5s")) r#"{"kind": "delays", "delays": ["100ms", "0", "1s", "5s"]}"# => [100, 0, 1000, 5000];
@@ -38,6 +40,7 @@ configs! {
         (exponential(delay = "1s")) r#"{"delay": "1s"}"# => "delay", "did you mean `initial`";
         (exponential(max_interval = "1m")) r#"{"max_interval": "1m"}"# => "max_interval", "did you mean `max`";
         (fixed(multiplier = 2)) r#"{"kind": "fixed", "multiplier": 2}"# => "multiplier", "exponential";
+        (decorrelated(multiplier = 0.5)) r#"{"kind": "decorrelated", "multiplier": 0.5}"# => "multiplier", "at least 1";
         (decorrelated(jitter = full)) r#"{"kind": "decorrelated", "jitter": "full"}"# => "jitter", "decorrelated";
         (max_attempts = 2, max_attempts = 3) r#"{"max_attempts": 2, "max_attempts": 3}"# => "max_attempts", "twice";
         (max_attempts = 2, max_retries = 3) r#"{"max_attempts": 2, "max_retries": 3}"# => "max_retries", "conflicts";

@@ -102,7 +102,11 @@ impl Literal {
         let Bounds { initial, max } = terms.schedule.bounds();
         let (multiplier, step, max) = match (terms.schedule, terms.jitter) {
             (Schedule::Delays(_), _) | (_, Jitter::Duration(_)) => return None,
-            (Schedule::Exponential { multiplier, .. }, _) => (multiplier, 0, nanos(max)?),
+            (
+                Schedule::Exponential { multiplier, .. }
+                | Schedule::Decorrelated { multiplier, .. },
+                _,
+            ) => (multiplier, 0, nanos(max)?),
             (Schedule::Linear { step, .. }, _) => (1.0, nanos(step)?, nanos(max)?),
             (Schedule::Fixed { .. }, _) => (1.0, 0, 0),
             _ => (1.0, 0, nanos(max)?),

@@ -28,7 +28,8 @@ use super::serde::TextOrTable;
 use crate::duration::DurationText;
 use crate::policy::Policy;
 
-/// Writes `policy` as a table, with every argument of its schedule spelled out.
+/// Writes `policy` as a table, with the arguments of its schedule spelled out. Only the default
+/// `multiplier` of `decorrelated` is left out.
 ///
 /// # Errors
 ///

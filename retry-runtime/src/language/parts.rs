@@ -4,7 +4,7 @@ use core::fmt;
 use core::time::Duration;
 
 use crate::duration::DurationText;
-use crate::policy::schedule::Schedule;
+use crate::policy::schedule::{DECORRELATED_MULTIPLIER, Schedule};
 use crate::policy::{Jitter, Limits, Policy};
 use crate::vocabulary::{Field, Kind};
 
@@ -50,7 +50,13 @@ pub(super) fn arguments(policy: &Policy) -> impl Iterator<Item = (Field, Part<'_
             (Field::Initial | Field::Interval, _) => duration(bounds.initial),
             (Field::Max, _) => duration(bounds.max),
             (Field::Jitter, _) => jitter(policy.terms.jitter)?,
-            (_, Schedule::Exponential { multiplier, .. }) => Part::Number(*multiplier),
+            // Left out, so that older releases can still read what they could have written.
+            (_, Schedule::Decorrelated { multiplier: DECORRELATED_MULTIPLIER, .. }) => return None,
+            (
+                _,
+                Schedule::Exponential { multiplier, .. }
+                | Schedule::Decorrelated { multiplier, .. },
+            ) => Part::Number(*multiplier),
             (_, Schedule::Linear { step, .. }) => duration(*step),
             (_, Schedule::Delays(_)) => Part::List(policy.delays()),
             _ => return None,

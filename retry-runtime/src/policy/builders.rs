@@ -4,7 +4,9 @@
 
 use core::time::Duration;
 
-use super::schedule::{Bounds, DEFAULT_INTERVAL, DEFAULT_MULTIPLIER, Schedule};
+use super::schedule::{
+    Bounds, DECORRELATED_MULTIPLIER, DEFAULT_INTERVAL, DEFAULT_MULTIPLIER, Schedule,
+};
 use super::{BackOff, BuiltIn, Jitter, Limits, Policy, PolicyExecution, rules};
 use crate::error::PolicyError;
 use crate::platform::{HasEntropy, Platform};
@@ -105,6 +107,34 @@ macro_rules! bounds_methods {
     };
 }
 
+macro_rules! multiplier_methods {
+    ($builder:ident, $doc:literal) => {
+        impl $builder {
+            #[doc = $doc]
+            ///
+            /// # Panics
+            ///
+            /// If `multiplier` is below 1 or not finite.
+            #[track_caller]
+            pub const fn multiplier(mut self, multiplier: f64) -> Self {
+                rules::enforce(rules::multiplier(multiplier));
+                self.multiplier = multiplier;
+                self
+            }
+
+            /// The fallible form of [`multiplier`](Self::multiplier).
+            ///
+            /// # Errors
+            ///
+            /// If `multiplier` is below 1 or not finite.
+            pub fn try_multiplier(self, multiplier: f64) -> Result<Self, PolicyError> {
+                rules::multiplier(multiplier)?;
+                Ok(self.multiplier(multiplier))
+            }
+        }
+    };
+}
+
 macro_rules! jitter_methods {
     ($builder:ident) => {
         impl $builder {
@@ -183,28 +213,6 @@ impl ExponentialBackOff {
         Self { bounds: Bounds::DEFAULT, multiplier: DEFAULT_MULTIPLIER, common: Common::NONE }
     }
 
-    /// The factor from one wait to the next, 1.5 by default.
-    ///
-    /// # Panics
-    ///
-    /// If `multiplier` is below 1 or not finite.
-    #[track_caller]
-    pub const fn multiplier(mut self, multiplier: f64) -> Self {
-        rules::enforce(rules::multiplier(multiplier));
-        self.multiplier = multiplier;
-        self
-    }
-
-    /// The fallible form of [`multiplier`](Self::multiplier).
-    ///
-    /// # Errors
-    ///
-    /// If `multiplier` is below 1 or not finite.
-    pub fn try_multiplier(self, multiplier: f64) -> Result<Self, PolicyError> {
-        rules::multiplier(multiplier)?;
-        Ok(self.multiplier(multiplier))
-    }
-
     #[inline]
     const fn schedule(self) -> Schedule {
         Schedule::Exponential { bounds: self.bounds.clamped(), multiplier: self.multiplier }
@@ -212,6 +220,7 @@ impl ExponentialBackOff {
 }
 
 bounds_methods!(ExponentialBackOff);
+multiplier_methods!(ExponentialBackOff, "The factor from one wait to the next, 1.5 by default.");
 jitter_methods!(ExponentialBackOff);
 policy_methods!(ExponentialBackOff);
 
@@ -349,7 +358,7 @@ impl Default for FibonacciBackOff {
     }
 }
 
-/// Random waits, each between `initial` and three times the one before, up to `max`.
+/// Random waits, each between `initial` and `multiplier` times the one before, up to `max`.
 ///
 /// ```
 /// use reattempt::{BackOff, BackOffExecution, DecorrelatedBackOff};
@@ -361,6 +370,7 @@ impl Default for FibonacciBackOff {
 #[must_use]
 pub struct DecorrelatedBackOff {
     bounds: Bounds,
+    multiplier: f64,
     common: Common,
 }
 
@@ -373,22 +383,27 @@ impl DecorrelatedBackOff {
     where
         for<'a> Platform<'a>: HasEntropy,
     {
-        Self { bounds: Bounds::DEFAULT, common: Common::NONE }
+        Self { common: Common::NONE, ..Self::seeded(0) }
     }
 
     /// Like [`new`](Self::new), but every run draws the same numbers, from `seed`. On a target with
     /// no random numbers, pass a seed that differs between devices.
     pub const fn seeded(seed: u64) -> Self {
-        Self { bounds: Bounds::DEFAULT, common: Common { seed: Some(seed), ..Common::NONE } }
+        let common = Common { seed: Some(seed), ..Common::NONE };
+        Self { bounds: Bounds::DEFAULT, multiplier: DECORRELATED_MULTIPLIER, common }
     }
 
     #[inline]
     const fn schedule(self) -> Schedule {
-        Schedule::Decorrelated { bounds: self.bounds.clamped() }
+        Schedule::Decorrelated { bounds: self.bounds.clamped(), multiplier: self.multiplier }
     }
 }
 
 bounds_methods!(DecorrelatedBackOff);
+multiplier_methods!(
+    DecorrelatedBackOff,
+    "How many times the last wait the next may be, 3 by default."
+);
 policy_methods!(DecorrelatedBackOff);
 
 /// The same as [`new`](Self::new), with the same `Platform` bound.

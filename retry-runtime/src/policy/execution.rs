@@ -145,7 +145,7 @@ impl<P: BuiltIn> Run<P> {
     ) -> Option<Duration> {
         let Terms { schedule, jitter, .. } = &policy.terms;
         self.previous = schedule.wait(self.retries, self.previous, policy.delays())?;
-        let wait = if let Schedule::Decorrelated { bounds } = schedule {
+        let wait = if let Schedule::Decorrelated { bounds, .. } = schedule {
             self.previous = pick(bounds.initial..=self.previous);
             self.previous
         } else if let Jitter::None = jitter {

@@ -9,6 +9,8 @@ use crate::vocabulary::Kind;
 pub(crate) const DEFAULT_INITIAL: Duration = Duration::from_secs(2);
 pub(crate) const DEFAULT_MULTIPLIER: f64 = 1.5;
 pub(crate) const DEFAULT_MAX: Duration = Duration::from_secs(30);
+/// The multiplier of a `decorrelated` that states none.
+pub(crate) const DECORRELATED_MULTIPLIER: f64 = 3.0;
 /// The wait of a `fixed` that states none.
 pub const DEFAULT_INTERVAL: Duration = Duration::from_secs(5);
 
@@ -18,7 +20,7 @@ pub(crate) enum Schedule {
     Fixed { interval: Duration },
     Linear { bounds: Bounds, step: Duration },
     Fibonacci { bounds: Bounds },
-    Decorrelated { bounds: Bounds },
+    Decorrelated { bounds: Bounds, multiplier: f64 },
     Delays(&'static [Duration]),
 }
 
@@ -52,7 +54,7 @@ impl Schedule {
             Kind::Fixed => Self::Fixed { interval: bounds.initial },
             Kind::Linear => Self::Linear { bounds, step },
             Kind::Fibonacci => Self::Fibonacci { bounds },
-            Kind::Decorrelated => Self::Decorrelated { bounds },
+            Kind::Decorrelated => Self::Decorrelated { bounds, multiplier },
             Kind::Delays => Self::Delays(&[]),
         }
     }
@@ -74,7 +76,7 @@ impl Schedule {
             Self::Exponential { bounds, .. }
             | Self::Linear { bounds, .. }
             | Self::Fibonacci { bounds }
-            | Self::Decorrelated { bounds } => bounds,
+            | Self::Decorrelated { bounds, .. } => bounds,
             Self::Fixed { interval } => Bounds { initial: interval, max: Duration::MAX },
             Self::Delays(_) => Bounds { initial: Duration::ZERO, max: Duration::MAX },
         }
@@ -92,7 +94,7 @@ impl Schedule {
         let Bounds { initial, max } = self.bounds();
         let wait = match self {
             Self::Delays(_) => *list.get(usize::try_from(index).ok()?)?,
-            Self::Decorrelated { .. } => previous.max(initial).saturating_mul(3),
+            Self::Decorrelated { multiplier, .. } => stretch(previous.max(initial), *multiplier),
             Self::Fixed { interval } => *interval,
             _ if index == 0 => initial,
             Self::Exponential { multiplier, .. } => multiply(previous, *multiplier),
@@ -116,6 +118,14 @@ fn multiply(wait: Duration, multiplier: f64) -> Duration {
     }
     let grown = (wait.as_nanos() as f64 * multiplier) as u128;
     saturating_from_nanos(grown.max(wait.as_nanos() + 1))
+}
+
+/// A whole multiplier is exact however long the wait, which a float is not.
+fn stretch(wait: Duration, multiplier: f64) -> Duration {
+    match multiplier as u32 {
+        whole if f64::from(whole) == multiplier => wait.saturating_mul(whole),
+        _ => saturating_from_nanos((wait.as_nanos() as f64 * multiplier) as u128).max(wait),
+    }
 }
 
 /// Worked out afresh to keep executions small: any `max` is reached within 140 steps.

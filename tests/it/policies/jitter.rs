@@ -97,3 +97,12 @@ fn processes_differ() {
     };
     assert_ne!(in_a_process(), in_a_process());
 }
+
+#[test]
+fn decorrelated_prints_its_multiplier_unless_that_is_three() {
+    let text =
+        |multiplier| DecorrelatedBackOff::new().multiplier(multiplier).into_policy().to_string();
+    assert_eq!(text(3.0), "decorrelated(initial = 2s, max = 30s), forever");
+    assert_eq!(text(2.5), "decorrelated(initial = 2s, multiplier = 2.5, max = 30s), forever");
+    assert!(DecorrelatedBackOff::new().try_multiplier(f64::NAN).is_err());
+}

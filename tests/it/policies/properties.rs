@@ -61,7 +61,10 @@ fn unlimited() -> impl Strategy<Value = Unlimited> {
             ),
             2 => (FibonacciBackOff::new().initial(initial).max(max).jitter(jitter).into(), max),
             3 => (FixedBackOff::new(initial).jitter(jitter).into(), Duration::MAX),
-            4 => (DecorrelatedBackOff::new().initial(initial).max(max).into(), max),
+            4 => (
+                DecorrelatedBackOff::new().initial(initial).multiplier(multiplier).max(max).into(),
+                max,
+            ),
             _ => (Policy::try_from_delays(&list).unwrap(), list.into_iter().max().unwrap()),
         };
         Unlimited {

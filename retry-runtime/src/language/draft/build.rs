@@ -7,7 +7,8 @@ use crate::error::{Cause, PolicyError};
 use crate::language::value::Setting;
 use crate::platform::host::{HAS_CLOCK, HAS_ENTROPY};
 use crate::policy::schedule::{
-    Bounds, DEFAULT_INITIAL, DEFAULT_INTERVAL, DEFAULT_MAX, DEFAULT_MULTIPLIER, Schedule,
+    Bounds, DECORRELATED_MULTIPLIER, DEFAULT_INITIAL, DEFAULT_INTERVAL, DEFAULT_MAX,
+    DEFAULT_MULTIPLIER, Schedule,
 };
 use crate::policy::{Limits, rules};
 use crate::vocabulary::{Dialect, Field, Kind, Place, Word};
@@ -19,6 +20,7 @@ impl<At: Copy> Draft<At> {
         let bounds = self.bounds().clamped();
         let multiplier = match self.get(Field::Multiplier) {
             Some(Setting::Factor(factor)) => factor,
+            _ if self.source() == Source::Schedule(Kind::Decorrelated) => DECORRELATED_MULTIPLIER,
             _ => DEFAULT_MULTIPLIER,
         };
         let step = self.duration(Field::Step).unwrap_or(bounds.initial);

@@ -3,6 +3,8 @@
 use core::fmt;
 use core::time::Duration;
 
+use crate::outcome::Fallible;
+
 /// Why there is no further attempt.
 ///
 /// ```
@@ -20,7 +22,7 @@ use core::time::Duration;
 pub enum Reason {
     /// The last attempt succeeded.
     Succeeded,
-    /// `on`, `except`, `when` or `retry_timeouts` ruled the error out.
+    /// `on`, `except`, `when`, `retry_if` or `retry_timeouts` ruled the error out.
     NotRetryable,
     /// The policy has no more waits: a count, `max_elapsed`, or its own end.
     Exhausted,
@@ -98,6 +100,13 @@ impl<O> RetryEvent<'_, O> {
     /// What the attempt returned.
     pub fn outcome(&self) -> &O {
         self.outcome
+    }
+}
+
+impl<O: Fallible> RetryEvent<'_, O> {
+    /// The attempt's error, or `None` if it is a value that is retried.
+    pub fn error(&self) -> Option<&O::Error> {
+        self.outcome.error()
     }
 }
 

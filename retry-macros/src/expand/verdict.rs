@@ -1,4 +1,4 @@
-//! Judges an outcome by `on`, `except`, `when`, `case`, `until` and `retry_timeouts`.
+//! Judges an outcome by `on`, `except`, `when`, `case`, `until`, `retry_if` and `retry_timeouts`.
 
 use proc_macro2::TokenStream;
 use retry_runtime::__language::Control;
@@ -13,10 +13,12 @@ impl Expansion<'_> {
         let Self { options, private, .. } = self;
         let value = self.ask_outcome(&code!(#private::value), &TokenStream::new());
         let (case, failed) = (self.case(), self.error_verdict());
-        let accepted = options.until.as_ref().map(|until| {
-            let holds = self.test(until, code!(__value));
-            code!(if !#holds { #private::Verdict::Rejected } else)
-        });
+        let until = options.until.as_ref().map(|until| self.test(until, code!(__value)));
+        let is_rejected = until
+            .map(|holds| code!(!#holds))
+            .or_else(|| options.retry_if.as_ref().map(|_| code!(__is_retried)));
+        let accepted =
+            is_rejected.map(|holds| code!(if #holds { #private::Verdict::Rejected } else));
         let timed_out = options.timeout.as_ref().map(|_| match &options.retry_timeouts {
             None => code!(_ if __timed_out => #private::Verdict::TimedOut,),
             Some(is_retried) => code! {
@@ -26,8 +28,14 @@ impl Expansion<'_> {
                 }
             },
         });
+        let judged = options.retry_if.as_ref().map(|test| {
+            let holds = self.test(test, code!(&__outcome));
+            let has_ended = options.timeout.as_ref().map(|_| code!(!__timed_out &&));
+            code!(let __is_retried = #has_ended #holds;)
+        });
         code! {
             #case
+            #judged
             let __verdict = match #value {
                 #timed_out
                 ::core::option::Option::Some(__value) => { #accepted { #private::Verdict::Succeeded } }
@@ -50,6 +58,7 @@ impl Expansion<'_> {
     pub(super) fn has_conditions(&self) -> bool {
         self.first_error_condition().is_some()
             || self.options.until.is_some()
+            || self.options.retry_if.is_some()
             || self.options.timeout.is_some()
     }
 
@@ -83,6 +92,9 @@ impl Expansion<'_> {
 
     fn error_verdict(&self) -> TokenStream {
         let Self { options, private, .. } = self;
+        if options.retry_if.is_some() {
+            return code!(if __is_retried { #private::Verdict::Failed } else { #private::Verdict::NotRetryable });
+        }
         let or_case = (!options.cases.is_empty()).then(|| code!(|| __case.is_some()));
         let on = options
             .on

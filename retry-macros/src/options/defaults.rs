@@ -4,6 +4,7 @@ use proc_macro2::TokenStream;
 use retry_runtime::__language::{Control, Dialect, Field, Word};
 use syn::ext::IdentExt;
 
+use super::PARTIAL_CONDITIONS;
 use super::entry::Entry;
 
 /// What a block puts first in the options of each marked function.
@@ -48,8 +49,10 @@ impl Entry {
 
 fn replaces(entry: &Entry, default: &Entry) -> bool {
     const FOREVER: Word = Word::Field(Field::Forever);
+    const RETRY_IF: Word = Word::Control(Control::RetryIf);
     let gives_waits = |word| matches!(word, Word::Schedule(_) | Word::Control(Control::Policy));
     let is_count = |word| matches!(word, Word::Field(Field::MaxAttempts | Field::MaxRetries));
+    let is_partial = |word| PARTIAL_CONDITIONS.map(Word::Control).contains(&word);
     let is_limit = |word| match word {
         Word::Field(field) => Field::LIMITS.contains(&field),
         _ => word == Word::Control(Control::TotalRetries),
@@ -58,6 +61,7 @@ fn replaces(entry: &Entry, default: &Entry) -> bool {
         None | Some((Word::Control(Control::Case), _)) => false,
         Some((FOREVER, default)) if is_limit(default) => !entry.is_false(),
         Some((own, FOREVER)) if is_limit(own) => true,
+        Some((RETRY_IF, other) | (other, RETRY_IF)) if is_partial(other) => true,
         Some((own, default)) => {
             own == default
                 || (gives_waits(own) && gives_waits(default))

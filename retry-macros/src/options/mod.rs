@@ -21,6 +21,10 @@ pub(crate) use entry::Entry;
 pub(crate) use once::Once;
 pub(crate) use pattern::Pattern;
 
+/// The conditions that `retry_if` stands in place of.
+const PARTIAL_CONDITIONS: [Control; 4] =
+    [Control::On, Control::Except, Control::When, Control::Until];
+
 #[derive(Default)]
 pub(crate) struct Options {
     /// The policy as the runtime's rules see it. Expressions are opaque to it.
@@ -36,6 +40,7 @@ pub(crate) struct Options {
     pub(crate) except: Option<Pattern>,
     pub(crate) when: Option<Callback>,
     pub(crate) until: Option<Callback>,
+    pub(crate) retry_if: Option<Callback>,
     pub(crate) retry_after: Option<Callback>,
     pub(crate) max_retry_after: Option<OptionValue>,
     pub(crate) cases: Vec<Case>,

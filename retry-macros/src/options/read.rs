@@ -10,7 +10,7 @@ use syn::spanned::Spanned;
 use syn::{Error, Expr, Result};
 
 use super::entry::Entry;
-use super::{Case, OptionValue, Options, Pattern, Schedule};
+use super::{Case, OptionValue, Options, PARTIAL_CONDITIONS, Pattern, Schedule};
 use crate::errors::Errors;
 
 impl Options {
@@ -211,6 +211,12 @@ impl Reader<'_> {
                         needed.name()
                     ),
                 );
+            }
+        }
+        if self.options.written(Control::RetryIf).is_some() {
+            for name in PARTIAL_CONDITIONS.iter().filter_map(|&other| self.options.written(other)) {
+                let advice = "which judges the whole outcome; move this test into it";
+                self.errors.add(name, format!("`{name}` conflicts with `retry_if`, {advice}"));
             }
         }
         for word in self.meant {

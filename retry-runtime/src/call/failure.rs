@@ -16,7 +16,7 @@ pub enum Verdict {
     NotRetryable,
     /// An error that may be retried.
     Failed,
-    /// A value that fails `until`.
+    /// A value that `until` or `retry_if` wants retried.
     Rejected,
     /// The attempt ran past its `timeout`.
     TimedOut,

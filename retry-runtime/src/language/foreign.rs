@@ -20,7 +20,7 @@ pub(super) const NAMES: &[(&str, &[&str])] = &[
     ("fixed", &["constant"]),
     ("exponential", &["exp", "expo"]),
     ("policy", &["backoff", "strategy", "config"]),
-    ("when", &["if", "retry_if", "condition", "predicate"]),
+    ("when", &["if", "condition", "predicate"]),
     ("on", &["retry_on", "include", "includes", "retry_exceptions"]),
     ("except", &["exclude", "excludes", "unless", "ignore_exceptions"]),
     ("timeout", &["per_try_timeout", "attempt_timeout"]),

@@ -23,6 +23,8 @@ mod model;
 #[cfg(feature = "test-util")]
 mod nested_model;
 #[cfg(feature = "test-util")]
+mod retry_if;
+#[cfg(feature = "test-util")]
 mod streak_model;
 #[cfg(all(feature = "tracing", feature = "metrics"))]
 mod telemetry;

@@ -1,4 +1,4 @@
-//! The runtime of `reattempt`. Depend on that crate, which re-exports everything here.
+//! The runtime of `reattempt`. That crate re-exports everything here, and adds the macros.
 //!
 //! A `policy` gives waits, and its `language` reads and writes it. A `call` follows a policy, decides
 //! what comes after each attempt, and `report`s it; its `scope` reaches the calls inside. Three

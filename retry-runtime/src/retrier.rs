@@ -3,10 +3,14 @@ use core::fmt::{self, Display};
 use core::time::Duration;
 
 use crate::budget::Budget;
-use crate::call::{Call, DEFAULT_MAX_RETRY_AFTER, Driver, Failure, Site, Started, Verdict};
-use crate::clock::Deadline;
+use crate::call::{
+    Call, DEFAULT_MAX_RETRY_AFTER, Driver, Failure, Health, Site, Started, Verdict, WithDeadline,
+    least,
+};
+use crate::clock::{Deadline, Stopwatch};
 use crate::events::Reason;
-use crate::policy::BackOff;
+use crate::platform::{HasClock, Platform};
+use crate::policy::{BackOff, Limits};
 use crate::report::{Description, Shown};
 
 const SITE: &Site = &Site::of(Driver::Retrier, "retrier", || "reattempt::Retrier");
@@ -42,21 +46,45 @@ type Name = &'static str;
 pub struct Retrier<P: BackOff, B = &'static Budget> {
     policy: P,
     call: Call<Started<P::Execution>, (), Option<Deadline>>,
-    name: Name,
     budget: Option<B>,
+    state: State,
+}
+
+/// All of a retrier whose type does not depend on its parameters.
+struct State {
+    name: Name,
     max_retry_after: Duration,
+    limits: Limits,
+    deadline: Option<Duration>,
+    /// The deadline that the policy has handed over.
+    policy_deadline: Option<Duration>,
+    quiet: Option<Quiet>,
+    failures: u32,
+}
+
+/// Measures how long nothing has failed, for `reset_after`.
+struct Quiet {
+    reset_after: Duration,
+    since: Stopwatch,
+    /// The wait that began then, which does not count.
+    wait: Duration,
 }
 
 impl<P: BackOff> Retrier<P> {
     /// Starts a run through `policy`. The policy's deadline runs from here.
     pub fn new(policy: P) -> Self {
-        Self {
-            call: start(&policy),
-            policy,
+        let (mut call, policy_deadline) = Call::timed(SITE, Started::new(policy.start()));
+        call.end_within(policy_deadline);
+        let state = State {
             name: Name::from("retrier"),
-            budget: None,
             max_retry_after: DEFAULT_MAX_RETRY_AFTER,
-        }
+            limits: Limits::NONE,
+            deadline: None,
+            policy_deadline,
+            quiet: None,
+            failures: 0,
+        };
+        Self { policy, call, budget: None, state }
     }
 }
 
@@ -65,7 +93,7 @@ impl<P: BackOff, B: Borrow<Budget>> Retrier<P, B> {
     /// `"retrier"` by default.
     #[must_use]
     pub fn name(mut self, name: impl Into<Name>) -> Self {
-        self.name = name.into();
+        self.state.name = name.into();
         self
     }
 
@@ -73,14 +101,55 @@ impl<P: BackOff, B: Borrow<Budget>> Retrier<P, B> {
     #[cfg(target_has_atomic = "ptr")]
     #[must_use]
     pub fn budget<C: Borrow<Budget>>(self, budget: C) -> Retrier<P, C> {
-        let Self { policy, call, name, max_retry_after, .. } = self;
-        Retrier { policy, call, name, budget: Some(budget), max_retry_after }
+        Retrier { policy: self.policy, call: self.call, budget: Some(budget), state: self.state }
     }
 
     /// A longer hint than this gives [`Reason::HintTooLong`]. It is 5 minutes by default.
     #[must_use]
     pub fn max_retry_after(mut self, max: Duration) -> Self {
-        self.max_retry_after = max;
+        self.state.max_retry_after = max;
+        self
+    }
+
+    /// Stops after this many waits, or sooner if the policy does.
+    #[must_use]
+    pub fn max_retries(mut self, retries: u32) -> Self {
+        self.state.limits.max_retries = Some(retries);
+        self
+    }
+
+    /// Stops once the policy's waits add up to `total` or more, or sooner if the policy does.
+    #[must_use]
+    pub fn max_elapsed(mut self, total: Duration) -> Self {
+        self.state.limits.max_elapsed = Some(total);
+        self
+    }
+
+    /// Grants no wait that would end this long after the start, or after the latest fresh start. If
+    /// the policy has a deadline too, the earlier one holds.
+    ///
+    /// The `Platform` bound holds wherever the target has a clock.
+    #[must_use]
+    pub fn deadline(mut self, deadline: Duration) -> Self
+    where
+        for<'a> Platform<'a>: HasClock,
+    {
+        self.state.deadline = Some(deadline);
+        self.call.move_deadline(least(Some(deadline), self.state.policy_deadline));
+        self
+    }
+
+    /// Starts afresh at a failure that comes `quiet` or more after the end of the last wait, or after
+    /// the last success or reset. That failure then counts as the first, and the deadline runs from it.
+    ///
+    /// The `Platform` bound holds wherever the target has a clock.
+    #[must_use]
+    pub fn reset_after(mut self, quiet: Duration) -> Self
+    where
+        for<'a> Platform<'a>: HasClock,
+    {
+        let since = Stopwatch::start_unscoped();
+        self.state.quiet = Some(Quiet { reset_after: quiet, since, wait: Duration::ZERO });
         self
     }
 
@@ -101,37 +170,68 @@ impl<P: BackOff, B: Borrow<Budget>> Retrier<P, B> {
         error: impl Display,
         hint: Option<Duration>,
     ) -> Result<Duration, Reason> {
+        if self.state.quiet.as_ref().is_some_and(Quiet::has_lasted) {
+            let plan = self.start_afresh();
+            self.call.begin_streak(plan, ());
+        }
+        self.state.failures = self.state.failures.saturating_add(1);
         let mut failure = Failure::new(Verdict::Failed);
-        (failure.hint, failure.max_retry_after) = (hint, self.max_retry_after);
+        failure.limits = self.state.limits;
+        (failure.hint, failure.max_retry_after) = (hint, self.state.max_retry_after);
         if let Some(budget) = &self.budget {
             failure.budget(budget.borrow());
         }
-        self.call.rename(self.name.as_ref());
-        self.call.failed(&failure, Description::new(Some(Shown::Display(&error, None)), None))
+        self.call.rename(self.state.name.as_ref());
+        let about = Description::new(Some(Shown::Display(&error, None)), None);
+        self.call.failed(&failure, about).inspect(|&wait| self.state.keep_quiet_from_now(wait))
     }
 
     /// Starts the policy afresh, its deadline too. The budget is not touched.
     pub fn reset(&mut self) {
-        self.call = start(&self.policy);
+        let (call, deadline) = Call::timed(SITE, self.start_afresh());
+        self.call = call;
+        self.call.end_within(deadline);
     }
 
-    /// How many failures there have been since the last success or reset.
+    /// How many failures there have been since it last started afresh.
     pub fn failures(&self) -> u32 {
-        self.call.attempts()
+        self.state.failures
+    }
+
+    /// How many waits it has granted since it last started afresh.
+    pub fn retries(&self) -> u32 {
+        self.call.retries()
+    }
+
+    fn start_afresh(&mut self) -> WithDeadline<Started<P::Execution>> {
+        let (plan, policy_deadline) = Started::new(self.policy.start());
+        (self.state.policy_deadline, self.state.failures) = (policy_deadline, 0);
+        self.state.keep_quiet_from_now(Duration::ZERO);
+        (plan, least(self.state.deadline, policy_deadline))
     }
 }
 
-fn start<P: BackOff>(policy: &P) -> Call<Started<P::Execution>, (), Option<Deadline>> {
-    let (mut call, deadline) = Call::timed(SITE, Started::new(policy.start()));
-    call.end_within(deadline);
-    call
+impl State {
+    fn keep_quiet_from_now(&mut self, wait: Duration) {
+        if let Some(quiet) = &mut self.quiet {
+            (quiet.since, quiet.wait) = (Stopwatch::start_unscoped(), wait);
+        }
+    }
+}
+
+impl Quiet {
+    fn has_lasted(&self) -> bool {
+        let lasted = self.since.elapsed().saturating_sub(self.wait);
+        let health = Health { lasted, reset_after: Some(self.reset_after), has_progressed: false };
+        health.starts_streak(Verdict::Failed)
+    }
 }
 
 impl<P: BackOff, B> fmt::Debug for Retrier<P, B> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("Retrier")
-            .field("name", &self.name)
-            .field("failures", &self.call.attempts())
+            .field("name", &self.state.name)
+            .field("failures", &self.state.failures)
             .finish_non_exhaustive()
     }
 }

@@ -26,6 +26,7 @@ pub use generated::ends_with;
 pub use plan::{AnyPolicy, AsPolicy, Copied, Found, Written};
 pub(crate) use plan::{Plan, Started, WithDeadline};
 use rules::Decision;
+pub(crate) use rules::least;
 pub use site::{Driver, Literal, Site, SitePolicy};
 
 /// All that one call remembers.
@@ -127,6 +128,14 @@ impl<P: Plan, W: Default, T: Timing, C: Cases, A: MaybeTotal> Call<P, W, T, C, A
         }
     }
 
+    /// Gives the deadline another length, from the same start if it is running.
+    pub(crate) fn move_deadline(&mut self, limit: Option<Duration>) {
+        match self.timing.get_mut().zip(limit) {
+            Some((running, limit)) => running.limit = limit,
+            None => self.end_within(limit),
+        }
+    }
+
     /// An attempt succeeded, which ends the call.
     pub fn succeeded(&mut self, budget: Option<&Budget>, about: Description<'_>) {
         if let Some(budget) = budget {
@@ -207,7 +216,6 @@ impl<P: Plan, W: Default, T: Timing, C: Cases, A: MaybeTotal> Call<P, W, T, C, A
     }
 
     /// How many waits the current streak has been granted.
-    #[cfg(feature = "keyed")]
     pub(crate) fn retries(&self) -> u32 {
         self.history().map_or(0, |history| history.tally.retries)
     }

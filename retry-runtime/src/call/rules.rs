@@ -111,7 +111,7 @@ impl Left {
 }
 
 /// The stricter of two limits, where `None` is no limit.
-pub(super) fn least<T: Ord>(one: Option<T>, other: Option<T>) -> Option<T> {
+pub(crate) fn least<T: Ord>(one: Option<T>, other: Option<T>) -> Option<T> {
     match (one, other) {
         (Some(one), Some(other)) => Some(one.min(other)),
         (one, other) => one.or(other),

@@ -156,3 +156,51 @@ macro_rules! tests { ($($async:ident)?) => { tests!(@ [$($async)?] $); };
 }}
 
 in_sync_and_async!(tests);
+
+#[test]
+fn limits_apply_on_top_of_a_policy_of_the_users() {
+    let time = VirtualTime::start();
+    let custom = || Retrier::new(IterBackOff::new(std::iter::repeat_n(secs(60), 5)));
+    let end = |mut retrier: Retrier<_>| loop {
+        match retrier.failed("down", None) {
+            Ok(wait) => time.advance(wait),
+            Err(reason) => break (retrier.retries(), retrier.failures(), reason),
+        }
+    };
+    assert_eq!(end(custom().max_retries(2)), (2, 3, Reason::Exhausted));
+    assert_eq!(end(custom().max_retries(9)), (5, 6, Reason::Exhausted));
+    assert_eq!(end(custom().max_elapsed(secs(150))), (3, 4, Reason::Exhausted));
+    assert_eq!(end(custom().deadline(secs(30)).deadline(secs(210))), (3, 4, Reason::Deadline));
+}
+
+#[test]
+fn the_earlier_deadline_holds_after_each_fresh_start() {
+    let time = VirtualTime::start();
+    for (own, of_policy) in [(90, 900), (900, 90)] {
+        let policy = policy(&format!("fixed(1m), deadline = {of_policy}s"));
+        let mut retrier = Retrier::new(policy).deadline(secs(own));
+        for _ in 0..2 {
+            time.advance(retrier.failed("down", None).unwrap());
+            assert_eq!(retrier.failed("down", None), Err(Reason::Deadline));
+            retrier.succeeded();
+        }
+    }
+}
+
+#[test]
+fn a_stream_that_idles_past_its_deadline_starts_afresh() {
+    let time = VirtualTime::start();
+    let mut retrier = Retrier::new(policy("linear(initial = 2m, max = 1h), deadline = 20m"))
+        .reset_after(secs(60));
+    let mut fail_after = |seconds| {
+        time.advance(secs(seconds));
+        (retrier.failed("down", None), retrier.failures(), retrier.retries())
+    };
+    assert_eq!(fail_after(3600), (Ok(secs(120)), 1, 1));
+    assert_eq!(
+        fail_after(120 + 50),
+        (Ok(secs(240)), 2, 2),
+        "the wait is no part of the quiet time"
+    );
+    assert_eq!(fail_after(240 + 60), (Ok(secs(120)), 1, 1));
+}

@@ -1,14 +1,15 @@
 //! `#[retry(..)]` on an `impl`, a `trait` or an inline `mod`.
 //!
 //! It expands nothing. It copies its options into the `#[retry]` of each function directly inside,
-//! so each of those still runs at its own place among the function's other attributes.
+//! so each of those still runs at its own place among the function's other attributes. It does the
+//! same for a block directly inside that says `inherit`, which then hands on the merged options.
 
 use proc_macro2::{Delimiter, Group, Ident, TokenStream, TokenTree};
 use quote::ToTokens;
 
 use crate::check;
 use crate::errors::Errors;
-use crate::options::{Defaults, Options};
+use crate::options::{Defaults, Entry, Options};
 use crate::syntax::tokens::{inside, is_group, is_ident, is_punct, regroup, ungroup};
 
 const BLOCK_KEYWORDS: [&str; 3] = ["impl", "trait", "mod"];
@@ -35,17 +36,23 @@ impl Block {
     }
 
     pub(crate) fn hand_down(self, tokens: &TokenStream) -> TokenStream {
+        let (own, outer) = Defaults::split(tokens.clone());
+        let entries: Vec<_> = own.iter().chain(&outer.inherited).collect();
         let mut marks = Vec::new();
-        rewrite_items(&self.items, &mut |own| {
-            marks.push(own.clone());
-            own
-        });
+        collect_marks(&self.items, &mut marks);
         let mut errors = Errors::default();
-        let options = Options::read_defaults(tokens.clone(), &marks, &mut errors);
+        let options = Options::read_defaults(entries.iter().copied(), &marks, &mut errors);
         check::block(&options, &self.keyword, !marks.is_empty(), &mut errors);
+        if !outer.is_handed_down {
+            check::inherit(&own, check::NO_MOD_TO_INHERIT_FROM, &mut errors);
+        }
+        let defaults = Defaults::to_tokens(&entries, errors.is_empty() && !outer.is_refused);
+        if outer.is_refused {
+            // The `mod` has reported its mistakes, and we have taken them over.
+            errors = Errors::default();
+        }
 
-        let defaults = Defaults::to_tokens(tokens, errors.is_empty());
-        let mut items = rewrite_items(&self.items, &mut |own| code!(#defaults, #own)).stream();
+        let mut items = rewrite_items(&self.items, &mut |own, _| code!(#defaults, #own)).stream();
         if self.keyword == "mod" {
             // A glob, so that it yields to the user's own import.
             let krate = options.krate();
@@ -69,18 +76,45 @@ fn item_keyword(tokens: &[TokenTree]) -> Option<&Ident> {
         .filter(|word| !others.iter().any(|other| *word == other))
 }
 
-/// Passes the options of each marked function through `change`.
-fn rewrite_items(items: &Group, change: &mut dyn FnMut(TokenStream) -> TokenStream) -> Group {
+/// The options of every item that takes ours, at any depth.
+fn collect_marks(items: &Group, marks: &mut Vec<TokenStream>) {
+    rewrite_items(items, &mut |own, inner_items| {
+        marks.push(own.clone());
+        inner_items.inspect(|items| collect_marks(items, marks));
+        own
+    });
+}
+
+/// Passes the options of each marked function, and of each block that inherits, through `change`.
+/// That gets such a block's items too.
+fn rewrite_items(
+    items: &Group,
+    change: &mut dyn FnMut(TokenStream, Option<&Group>) -> TokenStream,
+) -> Group {
     let mut tokens = inside(items);
     for index in 0..tokens.len() {
         let TokenTree::Group(group) = &tokens[index] else { continue };
-        let is_attribute = index > 0 && is_punct(tokens.get(index - 1), '#');
         if group.delimiter() == Delimiter::None {
             // An `$item` from `macro_rules!`.
             tokens[index] = rewrite_items(group, change).into();
-        } else if is_attribute && item_keyword(&tokens[index..]).is_some_and(|word| word == "fn") {
-            tokens[index] = regroup(group, rewrite_attribute(&inside(group), change)).into();
+            continue;
         }
+        let item = &tokens[index..];
+        let is_attribute = index > 0 && is_punct(tokens.get(index - 1), '#');
+        let Some(keyword) = is_attribute.then(|| item_keyword(item)).flatten() else { continue };
+        let inner_items = item.iter().cloned().map(ungroup).find_map(|token| match token {
+            TokenTree::Group(items) if items.delimiter() == Delimiter::Brace => Some(items),
+            _ => None,
+        });
+        let mut change_if_taken = |own: TokenStream| match keyword {
+            _ if keyword == "fn" => change(own, None),
+            _ if Entry::split(own.clone()).iter().any(Entry::inherits) => {
+                change(own, inner_items.as_ref())
+            }
+            _ => own,
+        };
+        tokens[index] =
+            regroup(group, rewrite_attribute(&inside(group), &mut change_if_taken)).into();
     }
     regroup(items, tokens.into_iter().collect())
 }

@@ -45,6 +45,20 @@ pub(crate) fn block(options: &Options, keyword: &Ident, has_marked: bool, errors
     schedules(options, starts_with_variable, errors);
 }
 
+pub(crate) const NO_MOD_TO_INHERIT_FROM: &str = "`inherit` needs a `mod` with `#[retry(..)]` directly \
+    round this block; put the shared options there, or remove `inherit`";
+pub(crate) const ONLY_BLOCKS_INHERIT: &str = "`inherit` is for an `impl`, a `trait` or a `mod` inside a \
+    `mod` with options; remove it, as a marked function takes its own block's options anyway";
+pub(crate) const EXPRESSIONS_DO_NOT_INHERIT: &str =
+    "`retrying!` cannot take a block's options; write them here, and remove `inherit`";
+
+/// Refuses `inherit` among `entries`.
+pub(crate) fn inherit(entries: &[Entry], message: &str, errors: &mut Errors) {
+    for entry in entries.iter().filter(|entry| entry.inherits()) {
+        errors.add(entry.tokens(), message);
+    }
+}
+
 /// rustc would refuse these too, but at the block, without saying for which function.
 pub(crate) fn inherited(
     function: &Function,

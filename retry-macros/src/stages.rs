@@ -63,6 +63,7 @@ fn read_and_check(
 ) -> Options {
     let options = Options::read(own.iter().chain(inherited), errors);
     check::function(function, &options, errors);
+    check::inherit(own, check::ONLY_BLOCKS_INHERIT, errors);
     for entry in inherited {
         check::inherited(function, &options, entry, errors);
     }
@@ -72,7 +73,9 @@ fn read_and_check(
 pub(crate) fn expression(tokens: TokenStream) -> TokenStream {
     let mut errors = Errors::default();
     let (tokens, expression) = Expression::read(tokens, &mut errors);
-    let options = Options::read(&Entry::split(tokens), &mut errors);
+    let entries = Entry::split(tokens);
+    let options = Options::read(&entries, &mut errors);
+    check::inherit(&entries, check::EXPRESSIONS_DO_NOT_INHERIT, &mut errors);
     expression.iter().for_each(|expression| check::expression(expression, &options, &mut errors));
     let Some(expression) = expression.filter(|_| errors.is_empty()) else {
         return fallback_expression(&errors);

@@ -83,6 +83,7 @@ words! {
         Sleep = "sleep",
         Name = "name",
         Redact = "redact",
+        Inherit = "inherit",
         Crate = "crate",
     }
 }

@@ -78,6 +78,8 @@ impl Options {
             Control::Sleep => self.sleep = callback("|delay| timer.wait(delay)")?,
             Control::Name => self.name = Some(label(entry)?),
             Control::Redact => self.is_redacted = flag(name, entry)?,
+            // It only tells the `mod` round a block to hand its options down.
+            Control::Inherit => _ = flag(name, entry)?,
             Control::Crate => self.krate = Some(entry.value_with(path, "my_reattempt")?),
         }
         Ok(())

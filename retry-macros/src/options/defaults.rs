@@ -12,18 +12,24 @@ const HANDED_DOWN: &str = "__block_options";
 /// The same where the block has reported a mistake, which its functions must not repeat.
 const REFUSED: &str = "__refused_block_options";
 
-/// The options that a function takes from its block.
+const INHERIT: Option<Word> = Some(Word::Control(Control::Inherit));
+
+/// The options that a function takes from its block, or a block with `inherit` from its `mod`.
 #[derive(Default)]
 pub(crate) struct Defaults {
-    /// Those that the function does not replace.
+    /// There is a block round it that has options.
+    pub(crate) is_handed_down: bool,
+    /// Those that it does not replace.
     pub(crate) inherited: Vec<Entry>,
     pub(crate) is_refused: bool,
 }
 
 impl Defaults {
-    pub(crate) fn to_tokens(options: &TokenStream, is_valid: bool) -> TokenStream {
+    pub(crate) fn to_tokens(entries: &[&Entry], is_valid: bool) -> TokenStream {
+        let options =
+            entries.iter().filter(|entry| entry.word() != INHERIT).map(|entry| entry.tokens());
         let marker = quote::format_ident!("{}", if is_valid { HANDED_DOWN } else { REFUSED });
-        code!(#marker(#options))
+        code!(#marker(#(#options),*))
     }
 
     /// Separates a function's own entries from its block's.
@@ -36,11 +42,16 @@ impl Defaults {
         }
         let mut inherited = own.remove(0).list("").unwrap_or_default();
         inherited.retain(|default| !own.iter().any(|entry| replaces(entry, default)));
-        (own, Self { inherited, is_refused })
+        (own, Self { is_handed_down: true, inherited, is_refused })
     }
 }
 
 impl Entry {
+    /// Whether this is `inherit`, and is not turned off.
+    pub(crate) fn inherits(&self) -> bool {
+        self.word() == INHERIT && !self.is_false()
+    }
+
     /// The option that the entry sets, if its name is one.
     pub(crate) fn word(&self) -> Option<Word> {
         Word::option(&self.name()?.unraw().to_string(), Dialect::Attribute).ok()

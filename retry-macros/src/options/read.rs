@@ -22,14 +22,14 @@ impl Options {
     }
 
     /// Reads a block's options. One may need another that only some of the `functions` write.
-    pub(crate) fn read_defaults(
-        tokens: TokenStream,
+    pub(crate) fn read_defaults<'a>(
+        entries: impl IntoIterator<Item = &'a Entry>,
         functions: &[TokenStream],
         errors: &mut Errors,
     ) -> Self {
         let theirs = functions.iter().cloned().flat_map(Entry::split);
         let meant = theirs.filter_map(|entry| entry.word()).collect();
-        Reader { options: Self::default(), meant, errors }.read(&Entry::split(tokens))
+        Reader { options: Self::default(), meant, errors }.read(entries)
     }
 }
 

@@ -22,10 +22,11 @@ const ITEMS: [&str; 5] = [
     "fn f(b: B) -> BoxFuture<R> { if b.a { return Box::pin(async { b.g() }); } match b { A => Box::pin(async move { h() }), _ => async { b }.boxed() } }",
 ];
 
-const BLOCKS: [&str; 3] = [
+const BLOCKS: [&str; 4] = [
     "#[async_trait] impl<T> A for B<T> where T: C { const N: u8 = 1; #[retry(forever)] async fn f(&self) -> R { g() } fn h() {} }",
     "pub trait A: B { #[cfg_attr(x, retry)] fn f(&self) -> R { g() } #[reattempt::retry(case(A))] fn h(); }",
     "mod m { #![allow(x)] use a::b; #[retry] fn f() -> R { g() } mod n; }",
+    "mod m { #[retry(inherit, forever)] impl A { #[retry] fn f() -> R { g() } } #[retry(inherit)] mod n; }",
 ];
 
 const CLOSURES: [&str; 3] = [

@@ -83,7 +83,7 @@ pub(super) fn where_it_goes(f: &mut fmt::Formatter<'_>, word: Word, place: Place
             let value = match word {
                 Word::Schedule(_)
                 | Word::Field(Field::Forever)
-                | Word::Control(Control::Redact) => "",
+                | Word::Control(Control::Redact | Control::Inherit) => "",
                 Word::Control(Control::Case | Control::Clone | Control::Once) => "(..)",
                 _ => " = ..",
             };

@@ -131,3 +131,56 @@ fn above_and_below_async_trait() {
     assert_eq!(run(Above(policy).put("a".to_owned())).unwrap(), "a");
     assert_eq!(run(Below(policy).put("b".to_owned())).unwrap(), "b!");
 }
+
+#[retry(linear(initial = "1s"), max_attempts = 4, on = 1.., case(2, fixed("1m")), attempt = n, on_timeout = |_| 1)]
+mod layers {
+    pub struct Reader;
+
+    #[async_trait::async_trait]
+    pub trait Read {
+        async fn read(&self) -> Result<(), u32>;
+    }
+
+    #[retry(inherit, timeout = "1h")]
+    #[async_trait::async_trait]
+    impl Read for Reader {
+        #[retry]
+        async fn read(&self) -> Result<(), u32> {
+            Err(n)
+        }
+    }
+
+    #[retry(inherit, max_retries = 4, case(2, fixed("1h")))]
+    pub mod inner {
+        #[cfg_attr(test, retry(inherit, fixed("7s")))]
+        impl super::Reader {
+            #[retry(timeout = "1h")]
+            pub async fn deep(&self) -> Result<(), u32> {
+                Err(n)
+            }
+        }
+    }
+
+    #[retry(fixed("9s"))]
+    impl Reader {
+        #[retry]
+        pub async fn apart(&self) -> Result<(), u32> {
+            Err(0)
+        }
+    }
+}
+
+#[test]
+fn a_block_that_inherits_takes_the_options_of_its_mod_and_no_other_does() {
+    use layers::{Read, Reader};
+
+    fn waits(call: impl Future + Send) -> Vec<u64> {
+        let time = VirtualTime::start();
+        crate::support::run(call);
+        time.waits().iter().map(std::time::Duration::as_secs).collect()
+    }
+
+    assert_eq!(waits(Reader.read()), [1, 60, 3]);
+    assert_eq!(waits(Reader.deep()), [7, 3600, 7, 7]);
+    assert_eq!(waits(Reader.apart()), [9, 9]);
+}

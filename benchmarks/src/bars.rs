@@ -3,7 +3,7 @@
 
 use anyhow::{Context, Result, ensure};
 
-use crate::success::{self, Added, CONFIGURED, EXPRESSION, TIMEOUT, WRITTEN, added};
+use crate::success::{self, Added, CONFIGURED, EXPRESSION, FROM_FIELDS, TIMEOUT, WRITTEN, added};
 use crate::timeout::{self, added_instructions};
 
 /// A figure's name, and how to read it.
@@ -21,7 +21,7 @@ struct Bars {
 impl Bars {
     fn hold(&mut self, name: &str, ours: i64, peer: i64, most: f64) {
         let share = if ours == 0 { 0.0 } else { ours as f64 / peer as f64 };
-        println!("| {name} | {ours} | {peer} | {share:.2} | {most} |");
+        println!("| {name} | {ours} | {peer} | {share:.2} | {most:.2} |");
         self.missed.extend((share > most).then(|| name.to_owned()));
     }
 
@@ -47,6 +47,7 @@ pub fn check() -> Result<()> {
     // Of the peers, backon is the one that is built round a policy chosen at run time.
     let backon = [added("backon")?];
     bars.success(CONFIGURED, &backon, &[(ASYNC, 0.33), (FUTURE, 0.75)])?;
+    bars.success(FROM_FIELDS, &backon, &[SYNC, ASYNC, FUTURE].map(|figure| (figure, 1.0 / 3.0)))?;
 
     bars.hold(&format!("{TIMEOUT}: allocations"), added(TIMEOUT)?.allocations, 0, 0.0);
     let peers = timeout::PEERS.map(added_instructions).into_iter().collect::<Result<Vec<_>>>()?;

@@ -3,7 +3,9 @@
 use std::hint::black_box;
 use std::pin::pin;
 use std::sync::LazyLock;
+use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 use std::task::{Context, Waker};
+use std::time::Duration;
 
 use anyhow::{Context as _, Result};
 use reattempt::{ExponentialBackOff, Policy, retry, retrying};
@@ -44,6 +46,27 @@ macro_rules! with_options {
 with_options!(constant_sync, constant_async, policy = BACK_OFF);
 with_options!(configured_sync, configured_async, policy = *POLICY);
 with_options!(deadline_sync, deadline_async, max_attempts = 5, deadline = "1m");
+
+/// What a client would hold in its fields. The atomic keeps the optimiser from taking it as constant.
+struct Settings {
+    initial: Duration,
+    max: Duration,
+    retries: AtomicU32,
+}
+
+static SETTINGS: Settings = Settings {
+    initial: Duration::from_secs(2),
+    max: Duration::from_secs(30),
+    retries: AtomicU32::new(4),
+};
+
+with_options!(
+    settings_sync,
+    settings_async,
+    once(settings = &SETTINGS),
+    exponential(initial = settings.initial, max = settings.max),
+    max_retries = settings.retries.load(Relaxed)
+);
 
 #[retry(max_attempts = 5, timeout = "5s", on_timeout = |_| 0)]
 async fn timeout_async(input: u64) -> Outcome {
@@ -97,12 +120,13 @@ macro_rules! subject {
 
 pub const WRITTEN: &str = "reattempt";
 pub const EXPRESSION: &str = "as `retrying!`";
+pub const FROM_FIELDS: &str = "with settings from fields";
 pub const CONFIGURED: &str = "with a run-time `policy`";
 pub const TIMEOUT: &str = "with a `timeout`";
 pub const PEERS: [&str; 4] = ["retry-if", "tokio-retry", "backon", "relentless"];
 
 /// The first is the function with no retries.
-const SUBJECTS: [Subject; 11] = [
+const SUBJECTS: [Subject; 12] = [
     subject!("plain", Some(|count| repeat(count, subjects::plain_sync)), plain_async),
     subject!(
         WRITTEN,
@@ -110,6 +134,7 @@ const SUBJECTS: [Subject; 11] = [
         subjects::reattempt_async
     ),
     subject!(EXPRESSION, Some(|count| repeat(count, expression_sync)), expression_async),
+    subject!(FROM_FIELDS, Some(|count| repeat(count, settings_sync)), settings_async),
     subject!(
         "with a constant `policy`",
         Some(|count| repeat(count, constant_sync)),
@@ -131,6 +156,7 @@ const SUBJECTS: [Subject; 11] = [
 pub fn child(subject: &str, count: u64) -> Result<()> {
     let (name, mode) = subject.rsplit_once(", ").context("no mode")?;
     let subject = find(name)?;
+    black_box(&SETTINGS);
     let runtime = runtime()?;
     let _context = runtime.enter();
     subject.sync.filter(|_| mode == "sync").unwrap_or(subject.asynchronous)(count);

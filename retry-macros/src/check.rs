@@ -1,9 +1,8 @@
 //! Mistakes that show only with the options beside what they are written on.
 
 use proc_macro2::{Ident, TokenTree};
-use quote::ToTokens;
 use retry_runtime::__language::{Control, Field, Word};
-use syn::{Expr, ReturnType};
+use syn::ReturnType;
 
 use crate::errors::Errors;
 use crate::expression::Expression;
@@ -21,7 +20,7 @@ pub(crate) fn function(function: &Function, options: &Options, errors: &mut Erro
     clones(function, &names, options, errors);
     names.extend(options.once_names());
     attempt(options, &names, errors);
-    schedules(options, |constant| uses_any(constant, &names), errors);
+    delays(options, errors);
 }
 
 pub(crate) fn expression(expression: &Expression, options: &Options, errors: &mut Errors) {
@@ -29,7 +28,7 @@ pub(crate) fn expression(expression: &Expression, options: &Options, errors: &mu
         needs_async(options, "closure", errors);
     }
     attempt(options, &options.once_names(), errors);
-    schedules(options, starts_with_variable, errors);
+    delays(options, errors);
 }
 
 pub(crate) fn block(options: &Options, keyword: &Ident, has_marked: bool, errors: &mut Errors) {
@@ -42,7 +41,7 @@ pub(crate) fn block(options: &Options, keyword: &Ident, has_marked: bool, errors
             ),
         );
     }
-    schedules(options, starts_with_variable, errors);
+    delays(options, errors);
 }
 
 pub(crate) const NO_MOD_TO_INHERIT_FROM: &str = "`inherit` needs a `mod` with `#[retry(..)]` directly \
@@ -100,9 +99,14 @@ pub(crate) fn inherited(
     );
     let mut names = function.argument_names();
     names.extend(options.once_names());
-    let variable = entry.assigned().filter(|_| takes_value).and_then(variable_at_root);
-    if let Some(variable) = variable.filter(|v| !names.contains(v) && !is_receiver(&v.to_string()))
-    {
+    let arguments =
+        if let Word::Schedule(_) = word { entry.list("").unwrap_or_default() } else { Vec::new() };
+    // `jitter = full` looks like a variable, and a misspelt one has its own message.
+    let arguments =
+        arguments.iter().filter(|argument| argument.name().is_none_or(|name| name != "jitter"));
+    let values = arguments.map(Entry::value_tokens).chain(entry.assigned().filter(|_| takes_value));
+    let variables = values.filter_map(variable_at_root);
+    for variable in variables.filter(|v| !names.contains(v) && !is_receiver(&v.to_string())) {
         errors.add(
             variable,
             format!("`{name}` uses `{variable}`, which is not one of its arguments"),
@@ -174,26 +178,16 @@ fn attempt(options: &Options, names: &[Ident], errors: &mut Errors) {
     }
 }
 
-fn schedules(options: &Options, is_variable: impl Fn(&Expr) -> bool, errors: &mut Errors) {
+fn delays(options: &Options, errors: &mut Errors) {
     let of_cases = options.cases.iter().map(|case| &case.options);
-    for options in of_cases.chain([options]) {
-        for constant in options.schedule.expressions().filter(|expr| is_variable(expr)) {
-            errors.add(
-                constant,
-                "a schedule takes only literals and constants; for a value known at run time, \
-                 build the policy, as in `policy = FixedBackOff::new(interval), max_attempts = 3`",
-            );
-        }
+    let run_time = of_cases.chain([options]).flat_map(|options| options.schedule.run_time());
+    for (_, given) in run_time.filter(|(field, _)| *field == Field::Delays) {
+        errors.add(
+            &given.expr,
+            "`delays` takes only literals and constants; for waits known at run time, write \
+             `policy = IterBackOff::new([first, second])`",
+        );
     }
-}
-
-fn uses_any(expr: &Expr, names: &[Ident]) -> bool {
-    let mentioned = mentions(expr.to_token_stream());
-    mentioned.iter().any(|mention| names.iter().any(|name| mention.is_of(name)))
-}
-
-fn starts_with_variable(expr: &Expr) -> bool {
-    variable_at_root(&Vec::from_iter(expr.to_token_stream())).is_some()
 }
 
 /// `x` in `x` or `x.y`, if it is in lower case, as no constant or static is.

@@ -6,7 +6,7 @@ use crate::block::Block;
 use crate::errors::{Errors, fallback_expression, fallback_function, fallback_item};
 use crate::expression::Expression;
 use crate::function::Function;
-use crate::options::{Defaults, Entry, Options};
+use crate::options::{Defaults, Entry, Options, Variables};
 use crate::{check, expand};
 
 pub(crate) fn attribute(tokens: TokenStream, item: TokenStream) -> TokenStream {
@@ -17,7 +17,7 @@ pub(crate) fn attribute(tokens: TokenStream, item: TokenStream) -> TokenStream {
     let Some(mut function) = errors.keep(Function::read(item.clone())) else {
         let (own, defaults) = Defaults::split(tokens);
         if !defaults.is_refused {
-            Options::read(own.iter().chain(&defaults.inherited), &mut errors);
+            Options::read(own.iter().chain(&defaults.inherited), Variables::Unknown, &mut errors);
         }
         return fallback_item(&errors, item);
     };
@@ -61,7 +61,8 @@ fn read_and_check(
     inherited: &[Entry],
     errors: &mut Errors,
 ) -> Options {
-    let options = Options::read(own.iter().chain(inherited), errors);
+    let variables = Variables::Listed(function.argument_names());
+    let options = Options::read(own.iter().chain(inherited), variables, errors);
     check::function(function, &options, errors);
     check::inherit(own, check::ONLY_BLOCKS_INHERIT, errors);
     for entry in inherited {
@@ -74,7 +75,7 @@ pub(crate) fn expression(tokens: TokenStream) -> TokenStream {
     let mut errors = Errors::default();
     let (tokens, expression) = Expression::read(tokens, &mut errors);
     let entries = Entry::split(tokens);
-    let options = Options::read(&entries, &mut errors);
+    let options = Options::read(&entries, Variables::Unknown, &mut errors);
     check::inherit(&entries, check::EXPRESSIONS_DO_NOT_INHERIT, &mut errors);
     expression.iter().for_each(|expression| check::expression(expression, &options, &mut errors));
     let Some(expression) = expression.filter(|_| errors.is_empty()) else {

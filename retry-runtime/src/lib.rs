@@ -69,7 +69,7 @@ pub use timeout::TimedOut;
 #[doc(hidden)]
 pub mod __private {
     pub use crate::call::{
-        AnyPolicy, AsPolicy, Call, Case, Copied, Driver, Failure, Found, Health, Literal, Site,
+        AnyPolicy, AsPolicy, Call, Case, Deferred, Driver, Failure, Found, Health, Literal, Site,
         SitePolicy, Verdict, Written, ends_with,
     };
     #[cfg(feature = "std")]
@@ -78,6 +78,7 @@ pub mod __private {
     pub use crate::events::{finish_event, recover_event, retry_event};
     pub use crate::expansion::*;
     pub use crate::policy::Run;
+    pub use crate::policy::rules::{nearest_jitter, nearest_multiplier};
     pub use crate::report::describe;
     #[cfg(feature = "test-util")]
     pub use crate::test_util::timeline::{are_any_lost, is_lossy};

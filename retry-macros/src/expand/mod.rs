@@ -1,7 +1,7 @@
 //! Writes the loop. It only runs attempts, waits, and tells the runtime's `Call` what happened:
 //!
 //! ```text
-//! let mut call = ..;                      start.rs, schedule.rs
+//! let mut call = ..;                      start.rs, policy.rs, schedule.rs
 //! loop {
 //!     {
 //!         let outcome = attempt();        attempt.rs, capture.rs
@@ -21,6 +21,7 @@ mod attempt;
 mod capture;
 mod hooks;
 mod invoke;
+mod policy;
 mod schedule;
 mod start;
 mod tell;

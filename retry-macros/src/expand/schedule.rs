@@ -1,17 +1,35 @@
-//! The written schedule, as a constant.
+//! The written schedule: as plain numbers, as a constant, or with settings that come at run time.
 
 use std::time::Duration;
 
 use proc_macro2::{Ident, Span, TokenStream, TokenTree};
-use quote::ToTokens;
+use quote::{ToTokens, format_ident};
 use retry_runtime::__language::{DEFAULT_INTERVAL, Field, Kind, Setting};
 use retry_runtime::__private::Literal;
 use retry_runtime::Jitter;
 use syn::Expr;
 use syn::spanned::Spanned;
 
+use super::start::local;
 use super::{Expansion, at, optional};
 use crate::options::{OptionValue, Options, Schedule};
+
+/// A schedule that is finished at run time.
+#[derive(Default)]
+pub(super) struct Settings {
+    /// Statements that read each value into a variable. One at a time, so that no lock is held twice.
+    pub(super) reads: TokenStream,
+    pub(super) names: Vec<Ident>,
+    /// The policy, made of those variables.
+    pub(super) policy: TokenStream,
+}
+
+impl Settings {
+    fn read(&mut self, name: Ident, ty: &TokenStream, value: &TokenStream) {
+        self.reads.extend(code!(let #name: #ty = #value;));
+        self.names.push(name);
+    }
+}
 
 impl Expansion<'_> {
     /// The call's schedule and literal limits as the runtime's `Literal`, if they fit one.
@@ -42,89 +60,141 @@ impl Expansion<'_> {
         Some(code_at!(span=> #private::require_entropy();))
     }
 
-    /// The schedule in `options` with the `limits`, as a `&'static Policy`. The builders check the
-    /// arguments that are no literals as it is evaluated.
+    /// The schedule in `options` with the `limits`, as a `&'static Policy`.
     pub(super) fn constant_policy(&self, options: &Options, limits: &TokenStream) -> TokenStream {
-        let arguments = &options.schedule.arguments;
-        let mut chain = self.builder(&options.schedule);
-        for (field, given) in arguments {
-            chain = match self.setter(*field, given) {
-                Some(setter) if given.is_literal() => code!(#chain #setter),
-                Some(setter) => blaming(&given.expr, &chain, &setter),
-                None => chain,
-            };
-        }
-        let is_bound = |field: &Field| matches!(field, Field::Initial | Field::Max);
-        if let Some((_, given)) =
-            arguments.iter().find(|(field, given)| is_bound(field) && !given.is_literal())
-        {
-            chain = blaming(&given.expr, &chain, &code_at!(given.expr.span()=> .require_ordered()));
-        }
-        chain.extend(code!(.into_policy()));
+        let (krate, builder) = (&self.krate, self.constant_builder(&options.schedule));
+        let mut chain = code!(#builder.into_policy());
         if let Some((expr, total)) =
             options.schedule.expressions().next().zip(options.draft.sole_max_elapsed())
         {
             let total = duration(total);
             chain = blaming(expr, &chain, &code_at!(expr.span()=> .require_reachable(#total)));
         }
+        self.constant(&options.schedule, &code!(&#krate::Policy), &code!(&#chain #limits))
+    }
 
-        let krate = &self.krate;
-        // `cargo check` evaluates an item, but only an inline constant can see `Self` and generics.
-        if self.may_be_generic(&options.schedule) {
-            code!(const { &#chain #limits })
+    /// The schedule in `options` with the `limits`, where arguments or the seed come at run time. Its
+    /// other arguments are still checked at compile time.
+    pub(super) fn settings(&self, options: &Options, limits: &TokenStream) -> Settings {
+        let (private, schedule) = (&self.private, &options.schedule);
+        let mut settings = Settings::default();
+        if schedule.run_time().next().is_none() {
+            let policy = self.constant_policy(options, limits);
+            settings.policy = code!(::core::clone::Clone::clone(#policy));
         } else {
-            code!({ const __POLICY: &#krate::Policy = &#chain #limits; __POLICY })
+            let builder = self.builder_type(schedule);
+            settings.policy = self.constant(schedule, &builder, &self.constant_builder(schedule));
+            for (field, given) in schedule.run_time() {
+                let (name, expr) = (local(field.name()), &given.expr);
+                let (ty, read, set) = match field {
+                    Field::Multiplier => (
+                        code!(::core::primitive::f64),
+                        code!(#expr),
+                        code!(#private::nearest_multiplier(#name)),
+                    ),
+                    Field::Jitter => (
+                        code!(_),
+                        self.jitter(given).unwrap_or_default(),
+                        code!(#private::nearest_jitter(#name)),
+                    ),
+                    _ => (code!(::core::time::Duration), code!(#expr), code!(#name)),
+                };
+                settings.read(name, &at(expr.span(), &ty), &read);
+                settings.policy.extend(match (field, schedule.argument(Field::Max)) {
+                    (Field::Initial, None) => code!(.initial_without_max(#set)),
+                    _ => self.setter(*field, expr.span(), &set),
+                });
+            }
+            let keep_an_end = options.draft.sole_max_elapsed().map(|_| code!(.keep_an_end()));
+            settings.policy.extend(code!(.into_policy() #limits #keep_an_end));
         }
+        if let Some(seed) = self.seed() {
+            let name = local("seed");
+            settings.policy.extend(code!(.seed(#name)));
+            settings.read(name, &code!(_), &seed);
+        }
+        settings
+    }
+
+    /// `cargo check` evaluates an item, but only an inline constant can see `Self` and generics.
+    fn constant(&self, schedule: &Schedule, ty: &TokenStream, value: &TokenStream) -> TokenStream {
+        let mut constants = schedule.arguments.iter().filter(|(_, given)| !given.is_run_time);
+        if constants.any(|(_, given)| self.may_be_generic(&given.expr)) {
+            code!((const { #value }))
+        } else {
+            code!(({ const __POLICY: #ty = #value; __POLICY }))
+        }
+    }
+
+    /// A builder with the arguments that are constant. It checks those that are no literals as it is
+    /// evaluated.
+    fn constant_builder(&self, schedule: &Schedule) -> TokenStream {
+        let constants = || schedule.arguments.iter().filter(|(_, given)| !given.is_run_time);
+        let mut chain = self.builder(schedule);
+        for (field, given) in constants() {
+            let value = match field {
+                Field::Interval | Field::Delays => None,
+                Field::Jitter => self.jitter(given),
+                _ => Some(argument(given)),
+            };
+            chain = match value.map(|value| self.setter(*field, given.expr.span(), &value)) {
+                Some(setter) if given.is_literal() => code!(#chain #setter),
+                Some(setter) => blaming(&given.expr, &chain, &setter),
+                None => chain,
+            };
+        }
+        let is_bound = |field: &Field| matches!(field, Field::Initial | Field::Max);
+        let unchecked = constants().find(|(field, given)| is_bound(field) && !given.is_literal());
+        match unchecked.filter(|_| !schedule.run_time().any(|(field, _)| is_bound(field))) {
+            Some((_, given)) => {
+                blaming(&given.expr, &chain, &code_at!(given.expr.span()=> .require_ordered()))
+            }
+            None => chain,
+        }
+    }
+
+    fn builder_type(&self, schedule: &Schedule) -> TokenStream {
+        let (kind, span) = schedule.kind_and_span();
+        let (krate, name) = (
+            at(span, &self.krate),
+            format_ident!(
+                "{}BackOff",
+                format!("{kind:?}"),
+                span = Span::mixed_site().located_at(span)
+            ),
+        );
+        code_at!(span=> #krate::#name)
     }
 
     fn builder(&self, schedule: &Schedule) -> TokenStream {
-        let (kind, span) = schedule
-            .kind
-            .as_ref()
-            .map_or((Kind::Exponential, Span::call_site()), |(kind, name)| (*kind, name.span()));
+        let (kind, span) = schedule.kind_and_span();
         let values = |wanted| {
-            schedule
-                .arguments
-                .iter()
-                .filter(move |(field, _)| *field == wanted)
-                .map(|(_, given)| argument(given))
+            let constants = schedule.arguments.iter().filter(|(_, given)| !given.is_run_time);
+            constants.filter(move |(field, _)| *field == wanted).map(|(_, given)| argument(given))
         };
-        let constructor = match kind {
-            Kind::Exponential => code_at!(span=> ExponentialBackOff::new()),
-            Kind::Linear => code_at!(span=> LinearBackOff::new()),
-            Kind::Fibonacci => code_at!(span=> FibonacciBackOff::new()),
-            Kind::Decorrelated if self.is_seeded() => {
-                code_at!(span=> DecorrelatedBackOff::seeded(0))
-            }
-            Kind::Decorrelated => code_at!(span=> DecorrelatedBackOff::new()),
+        let builder = self.builder_type(schedule);
+        match kind {
+            Kind::Decorrelated if self.seed().is_some() => code_at!(span=> #builder::seeded(0)),
             Kind::Fixed => {
                 let interval =
                     values(Field::Interval).next().unwrap_or_else(|| duration(DEFAULT_INTERVAL));
-                code_at!(span=> FixedBackOff::new(#interval))
+                code_at!(span=> #builder::new(#interval))
             }
             Kind::Delays => {
                 let delays = values(Field::Delays);
-                code_at!(span=> DelaysBackOff::new(const { &[#(#delays),*] }))
+                code_at!(span=> #builder::new(const { &[#(#delays),*] }))
             }
-        };
-        let krate = at(span, &self.krate);
-        code_at!(span=> #krate::#constructor)
+            _ => code_at!(span=> #builder::new()),
+        }
     }
 
-    fn setter(&self, field: Field, given: &OptionValue) -> Option<TokenStream> {
-        let span = given.expr.span();
-        if field == Field::Jitter {
-            let jitter = self.jitter(given)?;
+    fn setter(&self, field: Field, span: Span, value: &TokenStream) -> TokenStream {
+        if field == Field::Jitter && self.seed().is_some() {
             // The real seed is set when the call starts.
-            return Some(if self.is_seeded() {
-                code_at!(span=> .seeded_jitter(#jitter, 0))
-            } else {
-                code_at!(span=> .jitter(#jitter))
-            });
+            return code_at!(span=> .seeded_jitter(#value, 0));
         }
-        let (setter, value) = (Ident::new(field.name(), span), argument(given));
-        (!matches!(field, Field::Interval | Field::Delays))
-            .then(|| code_at!(span=> .#setter(#value)))
+        let setter = Ident::new(field.name(), span);
+        code_at!(span=> .#setter(#value))
     }
 
     fn jitter(&self, given: &OptionValue) -> Option<TokenStream> {
@@ -147,17 +217,11 @@ impl Expansion<'_> {
         })
     }
 
-    fn is_seeded(&self) -> bool {
-        self.options.limit(Field::Seed).is_some()
-    }
-
     /// The parameters of an enclosing `impl` cannot be seen from here, so this goes by their looks.
-    fn may_be_generic(&self, schedule: &Schedule) -> bool {
-        schedule.expressions().any(|expr| {
-            // A whole argument is a duration or a float, which no const parameter can be.
-            let is_one_name = matches!(expr, Expr::Path(name) if name.qself.is_none() && name.path.get_ident().is_some());
-            !is_one_name && self.names_a_parameter(expr.to_token_stream())
-        })
+    fn may_be_generic(&self, expr: &Expr) -> bool {
+        // A whole argument is a duration or a float, which no const parameter can be.
+        let is_one_name = matches!(expr, Expr::Path(name) if name.qself.is_none() && name.path.get_ident().is_some());
+        !is_one_name && self.names_a_parameter(expr.to_token_stream())
     }
 
     fn names_a_parameter(&self, tokens: TokenStream) -> bool {

@@ -1,4 +1,4 @@
-//! Reads what is read once, and makes the site and the call.
+//! Reads what is read once, and makes the call.
 
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::{ToTokens, format_ident};
@@ -6,9 +6,9 @@ use retry_runtime::__language::{Control, Field};
 use syn::Expr;
 use syn::spanned::Spanned;
 
+use super::Expansion;
 use super::schedule::literal;
-use super::{Expansion, at, optional};
-use crate::options::{Case, OptionValue, Options};
+use crate::options::OptionValue;
 use crate::syntax::expr::ungroup;
 
 impl Expansion<'_> {
@@ -39,7 +39,7 @@ impl Expansion<'_> {
             let timed =
                 code!(#private::Call::<_, #wait, ::core::option::Option<#private::Deadline>>::timed);
             code!(let (mut __call, __policy_deadline) = #timed(#site, #plan);)
-        } else if self.seed().is_some() {
+        } else if self.is_deferred(options) {
             code!(let mut __call = #private::Call::<_, #wait>::new(#site, #plan.0);)
         } else {
             code!(let mut __call = #private::Call::<_, #wait>::new(#site, #private::Written);)
@@ -67,89 +67,14 @@ impl Expansion<'_> {
         Some(code_at!(deadline.expr.span()=> __call.start_deadline(#limit, __policy_deadline);))
     }
 
-    /// A `&'static Site`.
-    fn site(&self) -> TokenStream {
-        let Self { target, options, private, .. } = self;
-        let name = self.literal_name().unwrap_or_else(|| target.name.clone());
-        let driver = if target.is_async { code!(Async) } else { code!(Sync) };
-        let (policy, check) = if options.policy.is_some() || self.seed().is_some() {
-            (code!(None), None)
-        } else if let Some(literal) = self.literal_policy() {
-            (code!(Literal(#literal)), self.require_entropy())
-        } else {
-            let built = self.constant_policy(options, &self.limit_setters());
-            (code!(Built(#built)), None)
-        };
-        let keeps_seed = options.limit(Field::Deadline).is_some();
-        code!({
-            struct __Here;
-            #check
-            &#private::Site {
-                name: #name,
-                type_name: ::core::any::type_name::<__Here>,
-                driver: #private::Driver::#driver,
-                policy: #private::SitePolicy::#policy,
-                keeps_seed: #keeps_seed,
-            }
-        })
-    }
-
-    /// The call's own policy, as the runtime's `Plan` with its deadline.
-    pub(super) fn plan(&self) -> TokenStream {
-        let Self { options, private, .. } = self;
-        match (self.find_policy(options, &code!(retry_plan)), self.seed()) {
-            (Some(found), _) => found,
-            (None, None) => code!((#private::Written, ::core::option::Option::None)),
-            (None, Some(seed)) => {
-                let seeded = self.seeded(options, &self.limit_setters(), &seed);
-                code!(#private::Copied::new(#seeded))
-            }
-        }
-    }
-
-    /// `(first, (second, ()))`
-    pub(super) fn cases(&self) -> TokenStream {
-        let Self { krate, private, .. } = self;
-        let one = |index, Case { options, .. }: &Case| {
-            let written = options.schedule.kind.as_ref().map(|_| match self.seed() {
-                Some(seed) => {
-                    let policy = self.seeded(options, &TokenStream::new(), &seed);
-                    code!(#private::Run::new(#policy))
-                }
-                None => {
-                    let policy = self.constant_policy(options, &TokenStream::new());
-                    code!(#private::Run::reseeding(#policy))
-                }
-            });
-            let execution = match self.find_policy(options, &code!(retry_execution)).or(written) {
-                None => code!(::core::option::Option::None::<#private::Run<&#krate::Policy>>),
-                execution => optional(execution),
-            };
-            let count =
-                options.limit(Field::MaxRetries).map(|count| value(&case_local(index), count));
-            let count = optional(count);
-            code!(#private::Case::new(#execution, #count))
-        };
-        self.options.cases.iter().enumerate().rfold(code!(()), |rest, (index, case)| {
-            let case = one(index, case);
-            code!((#case, #rest))
-        })
-    }
-
-    fn find_policy(&self, options: &Options, method: &TokenStream) -> Option<TokenStream> {
-        let policy = options.policy.as_ref()?;
-        let private = at(policy.span(), &self.private);
-        Some(code_at!(policy.span()=> #private::find_policy!(#policy, #method)))
-    }
-
-    fn seed(&self) -> Option<TokenStream> {
+    pub(super) fn seed(&self) -> Option<TokenStream> {
         self.options.limit(Field::Seed).map(|seed| value(&local("seed"), seed))
     }
 
-    /// A copy of the schedule in `options`, with the `limits` and the `seed`.
-    fn seeded(&self, options: &Options, limits: &TokenStream, seed: &TokenStream) -> TokenStream {
-        let policy = self.constant_policy(options, limits);
-        code!(::core::clone::Clone::clone(#policy).seed(#seed))
+    /// The `max_retries` of case number `index`.
+    pub(super) fn case_count(&self, index: usize) -> Option<TokenStream> {
+        let count = self.options.cases[index].options.limit(Field::MaxRetries)?;
+        Some(value(&case_local(index), count))
     }
 
     /// The `name`, if the site can hold it.
@@ -172,7 +97,7 @@ impl Expansion<'_> {
     }
 
     /// The calls that put the literal limits into the written schedule, where they cost no code.
-    fn limit_setters(&self) -> TokenStream {
+    pub(super) fn limit_setters(&self) -> TokenStream {
         let default = self.options.draft.default_max_attempts();
         let default = default.map(|count| code!(max_attempts(#count)));
         self.limits(true).chain(default).map(|setter| code!(.#setter)).collect()
@@ -217,7 +142,7 @@ fn value(local: &Ident, given: &OptionValue) -> TokenStream {
     literal(given.setting).unwrap_or_else(|| local.to_token_stream())
 }
 
-fn local(name: &str) -> Ident {
+pub(super) fn local(name: &str) -> Ident {
     format_ident!("__{name}", span = Span::mixed_site())
 }
 

@@ -83,6 +83,11 @@ impl Entry {
         assigned(&self.0)
     }
 
+    /// The tokens after `name =`, or all of a value that has no name.
+    pub(crate) fn value_tokens(&self) -> &[TokenTree] {
+        self.assigned().unwrap_or(&self.0)
+    }
+
     /// Whether this is `name = false`.
     pub(super) fn is_false(&self) -> bool {
         matches!(self.assigned(), Some([TokenTree::Ident(value)]) if value == "false")
@@ -114,7 +119,7 @@ impl Entry {
     }
 
     /// What stands in `name(..)`. `example` is a list to suggest.
-    pub(super) fn list(&self, example: &str) -> Result<Vec<Self>> {
+    pub(crate) fn list(&self, example: &str) -> Result<Vec<Self>> {
         self.parenthesized(example).map(Self::split)
     }
 

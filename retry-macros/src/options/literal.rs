@@ -4,7 +4,7 @@ use retry_runtime::__language::{Field, Setting, Value};
 use retry_runtime::PolicyError;
 use syn::{Error, Expr, ExprLit, ExprUnary, Lit, Result, UnOp};
 
-use super::OptionValue;
+use super::{OptionValue, Variables};
 use crate::syntax::expr::ungroup;
 
 const NUMBER_SUFFIXES: [&str; 15] = [
@@ -13,6 +13,17 @@ const NUMBER_SUFFIXES: [&str; 15] = [
 ];
 
 impl OptionValue {
+    /// A schedule's argument, which may use one of the `variables`.
+    pub(super) fn argument(field: Field, expr: Expr, variables: &Variables) -> Result<Self> {
+        let is_run_time = variables.are_used_in(&expr);
+        // `jitter = full` is the word, even beside a variable of that name.
+        Ok(match Self::field(field, expr.clone()) {
+            Ok(given) if given.is_literal() => given,
+            _ if is_run_time => Self { expr, setting: Setting::Opaque, is_run_time },
+            constant => constant?,
+        })
+    }
+
     pub(super) fn field(field: Field, expr: Expr) -> Result<Self> {
         // Only data has to spell numbers as text.
         let takes_text = !matches!(
@@ -62,7 +73,7 @@ impl OptionValue {
             operand => (false, operand),
         };
         let Expr::Lit(ExprLit { lit, .. }) = operand else {
-            return Ok(Self { expr, setting: Setting::Opaque });
+            return Ok(Self { expr, setting: Setting::Opaque, is_run_time: false });
         };
         let sign = if is_negative { -1 } else { 1 };
         let setting = match lit {
@@ -89,7 +100,7 @@ impl OptionValue {
 
     fn new(expr: Expr, setting: std::result::Result<Setting, PolicyError>) -> Result<Self> {
         match setting {
-            Ok(setting) => Ok(Self { expr, setting }),
+            Ok(setting) => Ok(Self { expr, setting, is_run_time: false }),
             Err(error) => Err(Error::new_spanned(expr, error)),
         }
     }

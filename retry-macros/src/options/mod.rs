@@ -8,6 +8,7 @@ mod literal;
 mod once;
 mod pattern;
 mod read;
+mod variables;
 
 use proc_macro2::{Span, TokenStream};
 use quote::ToTokens;
@@ -20,6 +21,7 @@ pub(crate) use defaults::Defaults;
 pub(crate) use entry::Entry;
 pub(crate) use once::Once;
 pub(crate) use pattern::Pattern;
+pub(crate) use variables::Variables;
 
 /// The conditions that `retry_if` stands in place of.
 const PARTIAL_CONDITIONS: [Control; 4] =
@@ -83,6 +85,8 @@ pub(crate) struct Schedule {
 pub(crate) struct OptionValue {
     pub(crate) expr: Expr,
     pub(crate) setting: Setting,
+    /// It is a schedule's argument that uses a variable.
+    pub(crate) is_run_time: bool,
 }
 
 impl OptionValue {
@@ -120,8 +124,19 @@ impl Options {
 }
 
 impl Schedule {
+    pub(crate) fn kind_and_span(&self) -> (Kind, Span) {
+        self.kind
+            .as_ref()
+            .map_or((Kind::Exponential, Span::call_site()), |(kind, name)| (*kind, name.span()))
+    }
+
     pub(crate) fn argument(&self, field: Field) -> Option<&OptionValue> {
         self.arguments.iter().find_map(|(written, given)| (*written == field).then_some(given))
+    }
+
+    /// The arguments that are read when the call starts.
+    pub(crate) fn run_time(&self) -> impl Iterator<Item = &(Field, OptionValue)> {
+        self.arguments.iter().filter(|(_, given)| given.is_run_time)
     }
 
     /// The arguments that are not literals.

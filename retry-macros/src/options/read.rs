@@ -10,15 +10,18 @@ use syn::spanned::Spanned;
 use syn::{Error, Expr, Result};
 
 use super::entry::Entry;
-use super::{Case, OptionValue, Options, PARTIAL_CONDITIONS, Pattern, Schedule};
+use super::{Case, OptionValue, Options, PARTIAL_CONDITIONS, Pattern, Schedule, Variables};
 use crate::errors::Errors;
 
 impl Options {
     pub(crate) fn read<'a>(
         entries: impl IntoIterator<Item = &'a Entry>,
+        variables: Variables,
         errors: &mut Errors,
     ) -> Self {
-        Reader { options: Self::default(), meant: Vec::new(), errors }.read(entries)
+        let entries = Vec::from_iter(entries);
+        let variables = variables.with_once(&entries);
+        Reader { options: Self::default(), meant: Vec::new(), variables, errors }.read(entries)
     }
 
     /// Reads a block's options. One may need another that only some of the `functions` write.
@@ -29,7 +32,8 @@ impl Options {
     ) -> Self {
         let theirs = functions.iter().cloned().flat_map(Entry::split);
         let meant = theirs.filter_map(|entry| entry.word()).collect();
-        Reader { options: Self::default(), meant, errors }.read(entries)
+        Reader { options: Self::default(), meant, variables: Variables::Unknown, errors }
+            .read(entries)
     }
 }
 
@@ -37,6 +41,7 @@ struct Reader<'a> {
     options: Options,
     /// What the refused entries stood for. Their absence must not cause a second error.
     meant: Vec<Word>,
+    variables: Variables,
     errors: &'a mut Errors,
 }
 
@@ -109,7 +114,7 @@ impl Reader<'_> {
                 format!("a `case` takes only a schedule or `policy`, and `max_retries`; {advice}"),
             );
         }
-        let options = Options::read(fitting, self.errors);
+        let options = Options::read(fitting, self.variables.clone(), self.errors);
         if options.draft.may_be_random() {
             self.options.draft.set_random_case();
         }
@@ -130,8 +135,8 @@ impl Reader<'_> {
         let entries = entries.inspect_err(|_| {
             self.meant.extend(kind.arguments().iter().copied().map(Word::Field));
         })?;
-        for argument in &entries {
-            let read = self.argument(kind, argument);
+        for (index, argument) in entries.iter().enumerate() {
+            let read = self.argument(kind, argument, index == 0);
             self.options.schedule.arguments.extend(self.errors.keep(read));
         }
         if kind != Kind::Delays {
@@ -149,12 +154,19 @@ impl Reader<'_> {
         self.options.draft.set_static_delays(delays.leak(), name.span()).at(name)
     }
 
-    fn argument(&mut self, kind: Kind, entry: &Entry) -> Result<(Field, OptionValue)> {
+    fn argument(
+        &mut self,
+        kind: Kind,
+        entry: &Entry,
+        is_first: bool,
+    ) -> Result<(Field, OptionValue)> {
         let lookup = |name: &Ident| kind.argument(&name.unraw().to_string(), Dialect::Attribute);
         let takes_unnamed = matches!(kind, Kind::Fixed | Kind::Delays);
-        // `fixed("1s", jitter)` is a slip, and `fixed(interval)` is a value.
+        // `fixed("1s", jitter)` is a slip, but `fixed(interval)` and `fixed(timeout)` may be values.
         let is_word = |name: &Ident| {
-            !takes_unnamed || (name != "interval" && Word::is_known(&name.to_string()))
+            let is_value =
+                name == "interval" || (is_first && self.variables.are_among(entry.tokens()));
+            !takes_unnamed || (!is_value && Word::is_known(&name.to_string()))
         };
         let name =
             entry.name().filter(|name| entry.is_assignment() || (entry.is_bare() && is_word(name)));
@@ -165,9 +177,10 @@ impl Reader<'_> {
                 }
                 field => Ok((field, self.field(field, name.span(), entry.value(example(field)))?)),
             },
-            (None, Kind::Delays) => {
-                Ok((Field::Delays, OptionValue::field(Field::Delays, entry.unnamed()?)?))
-            }
+            (None, Kind::Delays) => Ok((
+                Field::Delays,
+                OptionValue::argument(Field::Delays, entry.unnamed()?, &self.variables)?,
+            )),
             (None, Kind::Fixed) => Ok((
                 Field::Interval,
                 self.field(Field::Interval, entry.tokens().span(), entry.unnamed())?,
@@ -183,7 +196,10 @@ impl Reader<'_> {
 
     /// A field with a bad value still counts as written, so later entries are checked against it.
     fn field(&mut self, field: Field, name: Span, value: Result<Expr>) -> Result<OptionValue> {
-        let given = value.and_then(|expr| OptionValue::field(field, expr));
+        let given = value.and_then(|expr| match field.schedule() {
+            Some(_) => OptionValue::argument(field, expr, &self.variables),
+            None => OptionValue::field(field, expr),
+        });
         let (setting, at) = given
             .as_ref()
             .map_or((Setting::Opaque, name), |given| (given.setting, given.expr.span()));

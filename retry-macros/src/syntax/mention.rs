@@ -14,6 +14,8 @@ pub(crate) struct Mention {
     pub(crate) may_move: bool,
     /// It stands alone, as in `f(x)`, rather than as the start of `x.field`.
     pub(crate) is_whole: bool,
+    /// It is used other than by being called.
+    pub(crate) is_value: bool,
     pub(crate) is_assigned: bool,
     pub(crate) is_in_format_string: bool,
     /// No use was seen.
@@ -89,6 +91,7 @@ impl Scan {
             is_projected && is_group(ahead(3), Delimiter::Parenthesis) && !is_conversion;
         // `x.len()` most likely borrows, but `x.field` and `x.into_inner()` may move.
         mention.may_move |= !is_borrowed && !is_receiver;
+        mention.is_value |= !is_group(ahead(1), Delimiter::Parenthesis);
         mention.is_whole |= !is_borrowed && !is_dereferenced && !is_projected;
         mention.is_assigned |=
             is_punct(ahead(1), '=') && !is_punct(ahead(2), '=') && !is_dereferenced;

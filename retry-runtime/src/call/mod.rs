@@ -23,7 +23,7 @@ use case::Cases;
 pub(crate) use failure::DEFAULT_MAX_RETRY_AFTER;
 pub use failure::{Failure, Health, Verdict};
 pub use generated::ends_with;
-pub use plan::{AnyPolicy, AsPolicy, Copied, Found, Written};
+pub use plan::{AnyPolicy, AsPolicy, Deferred, Found, Written};
 pub(crate) use plan::{Plan, Started, WithDeadline};
 use rules::Decision;
 pub(crate) use rules::least;
@@ -259,7 +259,7 @@ mod tests {
         const SITE: &Site = &Site::of(Driver::Sync, "", || "");
         let mut call = Call::<_, crate::wait::Blocked>::new(
             SITE,
-            Copied::new(FixedBackOff::new(Duration::ZERO).into()).0,
+            plan::Copied::new(FixedBackOff::new(Duration::ZERO).into()).0,
         );
         let history = call.stage.history(SITE);
         (history.attempts, history.tally.retries) = (u32::MAX - 1, u32::MAX - 1);

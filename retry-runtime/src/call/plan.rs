@@ -41,9 +41,8 @@ pub struct Copied {
 }
 
 impl Copied {
-    /// Takes `policy` apart.
     #[inline]
-    pub fn new(Policy { owned_delays, terms, deadline }: Policy) -> WithDeadline<Self> {
+    pub(super) fn new(Policy { owned_delays, terms, deadline }: Policy) -> WithDeadline<Self> {
         (Self { owned_delays, terms }, deadline)
     }
 }
@@ -58,6 +57,29 @@ impl Plan for Copied {
             terms: self.terms,
             deadline: None,
         })
+    }
+}
+
+/// The values of a written schedule that are known only at run time, and the code that makes a policy
+/// of them. That runs at the first failure, so a success only reads the values.
+#[derive(Debug)]
+pub struct Deferred<V> {
+    values: V,
+    build: fn(V) -> Policy,
+}
+
+impl<V> Deferred<V> {
+    /// A written deadline is no part of the policy.
+    pub fn new(values: V, build: fn(V) -> Policy) -> WithDeadline<Self> {
+        (Self { values, build }, None)
+    }
+}
+
+impl<V: Copy> Plan for Deferred<V> {
+    type Execution = Run<Policy>;
+
+    fn start(&mut self, _: &'static Site) -> Run<Policy> {
+        Run::new((self.build)(self.values))
     }
 }
 

@@ -96,6 +96,13 @@ macro_rules! bounds_methods {
                 self
             }
 
+            /// Sets `initial` from a value known at run time, where no `max` is written.
+            #[doc(hidden)]
+            #[inline]
+            pub fn initial_without_max(self, initial: Duration) -> Self {
+                self.initial(initial).max(initial.max(self.bounds.max))
+            }
+
             /// Holds `const` expressions to a rule that the macro can only check for literals.
             #[doc(hidden)]
             #[track_caller]
@@ -251,6 +258,13 @@ impl FixedBackOff {
     /// Waits `interval` each time, with no jitter and no limit.
     pub const fn new(interval: Duration) -> Self {
         Self { interval, common: Common::NONE }
+    }
+
+    /// Sets the wait from a value known at run time.
+    #[doc(hidden)]
+    #[inline]
+    pub const fn interval(self, interval: Duration) -> Self {
+        Self { interval, ..self }
     }
 
     #[inline]

@@ -196,6 +196,14 @@ impl Policy {
         self
     }
 
+    /// The same rule for values known at run time, which cannot be refused: the default count takes
+    /// the place of a `max_elapsed` that would never be reached.
+    #[doc(hidden)]
+    #[inline]
+    pub const fn keep_an_end(self) -> Self {
+        if self.never_waits() { self.max_attempts(DEFAULT_MAX_ATTEMPTS) } else { self }
+    }
+
     #[inline]
     pub(crate) const fn is_random(&self) -> bool {
         !self.terms.jitter.is_none() || matches!(self.terms.schedule, Schedule::Decorrelated { .. })

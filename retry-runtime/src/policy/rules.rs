@@ -107,3 +107,19 @@ pub(crate) const fn budget(max_tokens: u32, token_ratio: f64) -> Result<(), Viol
         "must be 0 or a finite number of at least 0.001, such as 0.1"
     )
 }
+
+/// The valid multiplier that is nearest to one known at run time.
+#[inline]
+pub fn nearest_multiplier(value: f64) -> f64 {
+    if value >= 1.0 { value.min(f64::MAX) } else { 1.0 }
+}
+
+/// The valid jitter that is nearest to one known at run time.
+#[inline]
+pub fn nearest_jitter(value: Jitter) -> Jitter {
+    match value {
+        Jitter::Fraction(fraction) if fraction >= 0.0 => Jitter::Fraction(fraction.min(1.0)),
+        Jitter::Fraction(_) => Jitter::None,
+        other => other,
+    }
+}

@@ -105,6 +105,7 @@ pin_project_lite::pin_project! {
 impl<A: MaybeTotal, F: Future> Future for Scoped<A, F> {
     type Output = F::Output;
 
+    #[inline]
     fn poll(self: Pin<&mut Self>, cx: &mut Context<'_>) -> Poll<F::Output> {
         let this = self.project();
         let _entered = this.scope.enter();

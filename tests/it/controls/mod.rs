@@ -25,6 +25,8 @@ mod nested_model;
 #[cfg(feature = "test-util")]
 mod retry_if;
 #[cfg(feature = "test-util")]
+mod settings;
+#[cfg(feature = "test-util")]
 mod streak_model;
 #[cfg(all(feature = "tracing", feature = "metrics"))]
 mod telemetry;

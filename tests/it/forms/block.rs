@@ -132,6 +132,7 @@ fn above_and_below_async_trait() {
     assert_eq!(run(Below(policy).put("b".to_owned())).unwrap(), "b!");
 }
 
+#[cfg(feature = "test-util")]
 #[retry(linear(initial = "1s"), max_attempts = 4, on = 1.., case(2, fixed("1m")), attempt = n, on_timeout = |_| 1)]
 mod layers {
     pub struct Reader;
@@ -170,12 +171,13 @@ mod layers {
     }
 }
 
+#[cfg(feature = "test-util")]
 #[test]
 fn a_block_that_inherits_takes_the_options_of_its_mod_and_no_other_does() {
     use layers::{Read, Reader};
 
     fn waits(call: impl Future + Send) -> Vec<u64> {
-        let time = VirtualTime::start();
+        let time = reattempt::test_util::VirtualTime::start();
         crate::support::run(call);
         time.waits().iter().map(std::time::Duration::as_secs).collect()
     }

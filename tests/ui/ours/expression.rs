@@ -20,7 +20,7 @@ async fn mistakes(interval: Duration) -> Option<u8> {
     retrying!(max_atempts = 5, || read())?;
     retrying!(timeout = "1s", || read())?;
     retrying!(on_retry = async |_| {}, || read())?;
-    retrying!(fixed(interval), || read())
+    retrying!(delays(interval), || read())
 }
 
 fn main() {

@@ -33,7 +33,7 @@ fn hides(id: u32) -> Option<u32> {
     Some(id)
 }
 
-#[retry(fixed(interval))]
+#[retry(delays(interval))]
 fn configurable(interval: Duration) -> Option<Duration> {
     Some(interval)
 }

@@ -216,4 +216,11 @@ fn a_seed_gives_every_form_the_same_waits() {
     retrying!(policy = seeded, || None::<()>);
     retrying!(exponential(jitter = full), max_attempts = 5, seed = 7, || None::<()>);
     assert_eq!(time.waits(), expected.repeat(2));
+
+    let (factor, time) = (2.5, VirtualTime::start());
+    let seeded = policy("decorrelated(multiplier = 2.5), max_attempts = 5, seed = 7");
+    retrying!(policy = seeded, || None::<()>);
+    retrying!(decorrelated(multiplier = 2.5), max_attempts = 5, seed = 7, || None::<()>);
+    retrying!(decorrelated(multiplier = factor), max_attempts = 5, seed = 7, || None::<()>);
+    assert_eq!(time.waits(), crate::support::waits(seeded, 4).repeat(3));
 }

@@ -5,7 +5,10 @@ use std::time::Duration;
 
 use reattempt::keyed::{State, WeakKeyed};
 use reattempt::test_util::VirtualTime;
-use reattempt::{Budget, Keyed, LinearBackOff, Policy, Reason, Retrier, retry, retrying};
+use reattempt::{
+    BackOff, Budget, Keyed, LinearBackOff, Policy, PolicyExecution, Reason, Retrier, retry,
+    retrying,
+};
 use tokio::time::{Instant, sleep};
 
 use super::{Config, HANG, Reply, Setup, Step};
@@ -15,8 +18,10 @@ use crate::support::{run, secs};
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Form {
     Attribute,
-    /// The attribute with a schedule in place of `policy`, in a block.
+    /// The attribute with a constant schedule in place of `policy`, in a block.
     Written,
+    /// A schedule that reads the config's `step`, and `retry_if`, in a block that inherits.
+    Settings,
     Expression,
     /// The attribute on a sync function, under virtual time.
     Sync,
@@ -42,9 +47,10 @@ pub enum Event {
 }
 
 impl Form {
-    pub const ALL: [Self; 6] = [
+    pub const ALL: [Self; 7] = [
         Self::Attribute,
         Self::Written,
+        Self::Settings,
         Self::Expression,
         Self::Sync,
         Self::Retrier,
@@ -59,7 +65,7 @@ impl Form {
     pub fn share_of(self, setup: &Setup) -> Setup {
         let mut setup = setup.clone();
         if matches!(self, Self::Retrier | Self::Supervisor) {
-            (setup.limits, setup.case, setup.timeout) = (Config::ENDLESS, None, None);
+            (setup.case, setup.timeout) = (None, None);
             for step in &mut setup.script {
                 *step = Step { progresses: false, inner_failures: 0, ..*step };
                 *step = Step { hook_takes: 0, hook_fails: false, ..*step };
@@ -71,13 +77,19 @@ impl Form {
                 setup.config = Config::ENDLESS;
                 setup.script.iter_mut().for_each(|step| step.reload = None);
             }
+            Self::Settings => {
+                let reloads = setup.script.iter_mut().filter_map(|step| step.reload.as_mut());
+                for config in reloads.chain([&mut setup.config]) {
+                    *config = Config { step: config.step, ..Config::ENDLESS };
+                }
+            }
             Self::Sync => setup.timeout = None,
             Self::Retrier => {
-                setup.reset_after = None;
                 // Its caller tells it only of errors that are worth a retry.
                 setup.script.retain(|step| step.reply != Reply::Denied);
             }
             Self::Supervisor => {
+                setup.limits = Config::ENDLESS;
                 (setup.max_retry_after, setup.total_retries, setup.tokens) = (None, None, None);
                 // A key takes up a changed policy at once, and the attribute at its next streak.
                 let healthy = setup.reset_after.unwrap_or(u64::MAX);
@@ -96,6 +108,8 @@ impl Form {
             (Self::Attribute, None) => run(attribute(&server)),
             (Self::Written, Some(limit)) => run(written::with_timeout(&server, secs(limit))),
             (Self::Written, None) => run(written::plain(&server)),
+            (Self::Settings, Some(limit)) => run(server.with_timeout(secs(limit))),
+            (Self::Settings, None) => run(server.plain()),
             (Self::Expression, _) => run(expression(&server)),
             (Self::Sync, _) => sync(&server, &VirtualTime::start()),
             (Self::Retrier, _) => run(by_hand(&server)),
@@ -183,6 +197,15 @@ impl Server {
 
     fn is_throttled(&self, error: &Error) -> bool {
         error.reply == Reply::Throttled && self.setup.case.is_some()
+    }
+}
+
+/// A policy of the user's, which reads the config each time that it starts.
+impl BackOff for Server {
+    type Execution = PolicyExecution;
+
+    fn start(&self) -> PolicyExecution {
+        self.seen().config.policy().start()
     }
 }
 
@@ -274,6 +297,28 @@ with_options! {
         pub(super) async fn with_timeout(server: &Server, limit: Duration) -> Outcome {
             server.attempt().await
         }
+
+        #[retry(
+            inherit,
+            once(server = self),
+            linear(initial = secs(server.seen().config.step), max = "1d"),
+            retry_if = |outcome| outcome.as_ref().is_err_and(|error| error.reply != Reply::Denied),
+            on_retry = async |event| {
+                assert_ne!(event.error().unwrap().reply, Reply::Denied);
+                server.hook(event.attempt()).await
+            },
+        )]
+        impl Server {
+            #[retry]
+            pub(super) async fn plain(&self) -> Outcome {
+                server.attempt().await
+            }
+
+            #[retry(timeout = limit, on_timeout = |_| DROPPED)]
+            pub(super) async fn with_timeout(&self, limit: Duration) -> Outcome {
+                server.attempt().await
+            }
+        }
     }
 }
 
@@ -312,9 +357,13 @@ with_options! {
 /// A `Retrier` has no `total_retries` of its own, but is bound by that of a call round it.
 #[retry(max_attempts = 1, total_retries = server.setup.total_retries.unwrap_or(u32::MAX))]
 async fn by_hand(server: &Server) -> Outcome {
-    let mut retrier = Retrier::new(server.setup.config.policy())
+    let mut retrier = Retrier::new(server)
         .name(NAME)
         .budget(&server.budget)
+        .max_retries(server.setup.limits.max_retries.unwrap_or(u32::MAX))
+        .max_elapsed(or_never(server.setup.limits.max_elapsed))
+        .deadline(or_never(server.setup.limits.deadline))
+        .reset_after(or_never(server.setup.reset_after))
         .max_retry_after(or_never(server.setup.max_retry_after));
     let reason = loop {
         let Err(error) = server.attempt().await else {

@@ -81,3 +81,36 @@ impl Deadline {
         self.limit = self.limit.min(self.stopwatch.elapsed().saturating_add(time_left));
     }
 }
+
+/// The longest of the waits that a server has asked for, which runs out with time.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Hint {
+    length: Duration,
+    /// On a target with no clock there is no start, and the hint never runs out.
+    since: Option<Moment>,
+}
+
+impl Hint {
+    pub(crate) const NONE: Self = Self { length: Duration::ZERO, since: None };
+
+    /// Makes it last `wait` from now, unless it lasts that long already. Returns whether it grew.
+    pub(crate) fn extend(&mut self, wait: Duration) -> bool {
+        let grows = wait > self.length.saturating_sub(self.elapsed());
+        if grows {
+            let since = host::HAS_CLOCK.then(|| Moment::now(Clock::Task, &Scope::EMPTY));
+            *self = Self { length: wait, since };
+        }
+        grows
+    }
+
+    /// It runs out in whole milliseconds, so a hint that is passed on at once stays as it was given.
+    pub(crate) fn left(&self) -> Option<Duration> {
+        let elapsed = self.elapsed();
+        let whole = Duration::new(elapsed.as_secs(), elapsed.subsec_millis() * 1_000_000);
+        (elapsed < self.length).then(|| self.length - whole)
+    }
+
+    fn elapsed(&self) -> Duration {
+        self.since.map_or(Duration::ZERO, |since| since.elapsed(&Scope::EMPTY))
+    }
+}

@@ -16,7 +16,7 @@ impl Expansion<'_> {
         code! {
             if !#is_cancelled { #wait }
             if #is_cancelled {
-                __call.give_up(#krate::Reason::Cancelled, #error);
+                __call.abandon_wait(#krate::Reason::Cancelled, #error);
                 break __outcome;
             }
         }

@@ -212,19 +212,21 @@ impl Reader<'_> {
     }
 
     fn finish(mut self) -> Options {
-        for (control, needed) in [
-            (Control::OnTimeout, Control::Timeout),
-            (Control::RetryTimeouts, Control::Timeout),
-            (Control::MaxRetryAfter, Control::RetryAfter),
+        for (control, any_of) in [
+            (Control::OnTimeout, &[Control::Timeout][..]),
+            (Control::RetryTimeouts, &[Control::Timeout]),
+            (Control::MaxRetryAfter, &[Control::RetryAfter, Control::TotalRetries]),
         ] {
-            let is_there = self.options.written(needed).is_some()
-                || self.meant.contains(&Word::Control(needed));
+            let is_there = any_of.iter().any(|&needed| {
+                self.options.written(needed).is_some()
+                    || self.meant.contains(&Word::Control(needed))
+            });
             if let Some(name) = self.options.written(control).filter(|_| !is_there) {
                 self.errors.add(
                     name,
                     format!(
                         "`{name}` does nothing without `{0}`; add `{0} = ..`, or remove it",
-                        needed.name()
+                        any_of[0].name()
                     ),
                 );
             }

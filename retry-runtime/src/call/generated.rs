@@ -3,7 +3,7 @@
 use core::time::Duration;
 
 use super::case::Cases;
-use super::rules::{Left, least};
+use super::rules::{Left, least, pass_on_awaited_hints};
 use super::{Call, Failure, Plan, Timing, Verdict};
 use crate::clock::Stopwatch;
 use crate::events::Reason;
@@ -26,7 +26,7 @@ impl<P: Plan, W, T, C> Call<P, W, T, C> {
         for<'a> Platform<'a>: HasStd,
     {
         let Self { site, stage, timing, cases, total: () } = self;
-        let total = Total::new(Allowance { retries, deadline: None });
+        let total = Total::new(Allowance::new(retries));
         Call { site, stage, timing, cases, total }
     }
 }
@@ -69,7 +69,13 @@ impl<P: Plan, R, T: Timing, C: Cases, A: MaybeTotal> Call<P, Pause<R>, T, C, A> 
     pub fn ends_after_hook(&mut self, ended: Result<(), Reason>, about: Description<'_>) -> bool {
         let is_too_late = self.time_left().is_some_and(|left| self.delay() >= left);
         let reason = ended.err().or(is_too_late.then_some(Reason::Deadline));
-        reason.inspect(|&reason| self.give_up(reason, about)).is_some()
+        reason.inspect(|&reason| self.abandon_wait(reason, about)).is_some()
+    }
+
+    /// Ends the call before the wait that it was granted is over.
+    pub fn abandon_wait(&mut self, reason: Reason, about: Description<'_>) {
+        pass_on_awaited_hints(None);
+        self.give_up(reason, about);
     }
 
     /// An attempt succeeded, and a test wants the first success lost. Returns whether this was it.

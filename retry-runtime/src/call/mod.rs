@@ -199,7 +199,7 @@ impl<P: Plan, W: Default, T: Timing, C: Cases, A: MaybeTotal> Call<P, W, T, C, A
     }
 
     /// Ends the call without a success.
-    pub fn give_up(&mut self, reason: Reason, about: Description<'_>) {
+    pub(crate) fn give_up(&mut self, reason: Reason, about: Description<'_>) {
         let history = self.stage.history(self.site);
         history.gave_up = Some(reason);
         history.reporter.report(self.site, history.attempts, Event::GiveUp(reason), about);

@@ -3,7 +3,7 @@
 use core::time::Duration;
 
 use super::case::AnyCase;
-use super::failure::Failure;
+use super::failure::{Failure, Verdict};
 use super::site::{Driver, Site};
 use crate::clock::Deadline;
 use crate::events::Reason;
@@ -26,25 +26,36 @@ pub(super) struct Decision<'a, 'case> {
 impl Decision<'_, '_> {
     /// The wait before the next attempt, or why there is none.
     pub(super) fn make(mut self) -> Result<Duration, Reason> {
+        if self.failure.verdict == Verdict::TimedOut {
+            pass_on_awaited_hints(self.total);
+        }
         let left = Left::of(self.deadline.as_deref(), self.total);
         let next = self.next_delay(&left);
-        let spent = match next {
-            Ok(_) => 1,
-            // The service is overloaded, so the enclosing calls must not try it again either.
-            Err(Reason::HintTooLong | Reason::Budget) => u32::MAX,
-            Err(_) => 0,
-        };
         if left.retries.is_some() {
-            for_each_allowance(self.total, &mut |allowance| {
-                allowance.retries = allowance.retries.saturating_sub(spent);
-            });
+            self.tell_totals(next, 1);
         }
         next
     }
 
+    /// `retries` is what a wait costs, if `next` is one.
+    fn tell_totals(&self, next: Result<Duration, Reason>, retries: u32) {
+        let hint = self.failure.hint.unwrap_or_default();
+        for_each_allowance(self.total, &mut |allowance| match next {
+            Ok(_) => {
+                allowance.retries = allowance.retries.saturating_sub(retries);
+                allowance.awaited_hint.extend(hint);
+            }
+            // The service is overloaded, so the enclosing calls must not try it again either.
+            Err(Reason::HintTooLong | Reason::Budget) => allowance.retries = 0,
+            Err(_) => _ = allowance.hint.extend(hint),
+        });
+    }
+
     /// Where several reasons to stop hold, the first below is given.
     fn next_delay(&mut self, left: &Left) -> Result<Duration, Reason> {
-        let (failure, hint) = (self.failure, self.failure.hint.unwrap_or_default());
+        // With no retry left, another call's hint would only hide that reason.
+        let passed_on = left.hint.filter(|_| left.retries != Some(0));
+        let (failure, hint) = (self.failure, self.failure.hint.max(passed_on).unwrap_or_default());
         require(failure.verdict.is_retryable(), Reason::NotRetryable)?;
         let wait = self.next_wait().ok_or(Reason::Exhausted)?;
         require(hint <= failure.max_retry_after, Reason::HintTooLong)?;
@@ -97,17 +108,27 @@ impl Decision<'_, '_> {
 pub(super) struct Left {
     pub(super) time: Option<Duration>,
     retries: Option<u32>,
+    hint: Option<Duration>,
 }
 
 impl Left {
     pub(super) fn of(deadline: Option<&Deadline>, total: Option<&Total>) -> Self {
-        let mut left = Self { time: deadline.map(Deadline::time_left), retries: None };
+        let mut left = Self { time: deadline.map(Deadline::time_left), retries: None, hint: None };
         for_each_allowance(total, &mut |allowance| {
             left.time = least(left.time, allowance.deadline.as_ref().map(Deadline::time_left));
             left.retries = least(left.retries, Some(allowance.retries));
+            left.hint = left.hint.max(allowance.hint.left());
         });
         left
     }
+}
+
+/// A wait may have been cut short, by its own call or by a timeout round it. Whoever tries next has
+/// to wait out the rest of its hint.
+pub(super) fn pass_on_awaited_hints(total: Option<&Total>) {
+    for_each_allowance(total, &mut |allowance| {
+        allowance.hint.extend(allowance.awaited_hint.left().unwrap_or_default());
+    });
 }
 
 /// The stricter of two limits, where `None` is no limit.

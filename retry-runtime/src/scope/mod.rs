@@ -1,5 +1,5 @@
-//! What a call shows to the calls inside it: its retries left, its deadline and, in tests, its
-//! virtual clock.
+//! What a call shows to the calls inside it: its retries left, its deadline, the hints that nobody
+//! has waited for and, in tests, its virtual clock.
 //!
 //! A scope is in a thread-local while the call's attempt runs or is being polled. So it follows a
 //! future from thread to thread, and other futures on those threads never see it. An inner call
@@ -11,7 +11,7 @@ mod thread;
 use core::pin::Pin;
 use core::task::{Context, Poll};
 
-use crate::clock::Deadline;
+use crate::clock::{Deadline, Hint};
 #[cfg(feature = "test-util")]
 use crate::test_util::VirtualClock;
 #[cfg(feature = "test-util")]
@@ -32,6 +32,16 @@ pub struct Scope<A = ()> {
 pub(crate) struct Allowance {
     pub(crate) retries: u32,
     pub(crate) deadline: Option<Deadline>,
+    /// From the calls that gave up without waiting for it. It counts as every call's own.
+    pub(crate) hint: Hint,
+    /// From the calls that wait for it. It concerns no other call, unless their wait is cut short.
+    pub(crate) awaited_hint: Hint,
+}
+
+impl Allowance {
+    pub(crate) fn new(retries: u32) -> Self {
+        Self { retries, deadline: None, hint: Hint::NONE, awaited_hint: Hint::NONE }
+    }
 }
 
 /// A [`Total`], or `()` for a call without `total_retries`.

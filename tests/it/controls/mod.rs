@@ -14,6 +14,8 @@ mod hints;
 mod hooks;
 #[cfg(feature = "http")]
 mod http;
+#[cfg(feature = "tokio")]
+mod layers;
 #[cfg(feature = "test-util")]
 mod limits;
 #[cfg(feature = "test-util")]

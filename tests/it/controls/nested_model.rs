@@ -43,24 +43,32 @@ fn tree() -> impl Strategy<Value = Call> {
 /// The attempts and the reason of every call, in the order in which they ended.
 type Ends = Vec<(u32, Reason)>;
 
-fn model(call: &Call, left: &mut Vec<u32>, ends: &mut Ends) -> bool {
+/// What one `total_retries` has left.
+struct Total {
+    retries: u32,
+    has_hint: bool,
+}
+
+fn model(call: &Call, left: &mut Vec<Total>, ends: &mut Ends) -> bool {
     let outer = left.len();
-    left.extend(call.total);
+    left.extend(call.total.map(|retries| Total { retries, has_hint: false }));
     let mut attempt = 0;
     let reason = loop {
         attempt += 1;
         let failures = call.children.iter().filter(|child| !model(child, left, ends)).count();
+        let is_used_up = left.iter().any(|total| total.retries == 0);
         if failures == 0 && attempt >= call.succeeds_from {
             break Reason::Succeeded;
         } else if attempt > call.max_retries {
+            left.iter_mut().for_each(|total| total.has_hint |= call.is_throttled);
             break Reason::Exhausted;
-        } else if call.is_throttled {
-            left.fill(0);
+        } else if call.is_throttled || (!is_used_up && left.iter().any(|total| total.has_hint)) {
+            left.iter_mut().for_each(|total| total.retries = 0);
             break Reason::HintTooLong;
-        } else if left.contains(&0) {
+        } else if is_used_up {
             break Reason::TotalRetries;
         }
-        left.iter_mut().for_each(|retries| *retries -= 1);
+        left.iter_mut().for_each(|total| total.retries -= 1);
     };
     left.truncate(outer);
     ends.push((attempt, reason));

@@ -19,7 +19,7 @@ pub(crate) fn function(function: &Function, options: &Options, errors: &mut Erro
     let mut names = function.argument_names();
     clones(function, &names, options, errors);
     names.extend(options.once_names());
-    attempt(options, &names, errors);
+    attempt_names(options, &names, errors);
     delays(options, errors);
 }
 
@@ -27,7 +27,7 @@ pub(crate) fn expression(expression: &Expression, options: &Options, errors: &mu
     if !expression.is_async {
         needs_async(options, "closure", errors);
     }
-    attempt(options, &options.once_names(), errors);
+    attempt_names(options, &options.once_names(), errors);
     delays(options, errors);
 }
 
@@ -169,12 +169,16 @@ fn clones(function: &Function, names: &[Ident], options: &Options, errors: &mut 
     }
 }
 
-fn attempt(options: &Options, names: &[Ident], errors: &mut Errors) {
-    if let Some(number) = options.attempt.as_ref().filter(|number| names.contains(number)) {
+fn attempt_names(options: &Options, taken: &[Ident], errors: &mut Errors) {
+    for name in options.attempt_names().filter(|name| taken.contains(name)) {
         errors.add(
-            number,
-            format!("`{number}` would hide the argument of that name; choose another name"),
+            name,
+            format!("`{name}` would hide the argument of that name; choose another name"),
         );
+    }
+    if let Some(name) = options.time_left.as_ref().filter(|_| options.time_left == options.attempt)
+    {
+        errors.add(name, format!("`{name}` is the name of `attempt` too; choose another name"));
     }
 }
 

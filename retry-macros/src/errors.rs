@@ -56,10 +56,15 @@ pub(crate) fn fallback_function(
     mut function: Function,
     options: &Options,
 ) -> TokenStream {
-    let number = options.attempt.as_ref().filter(|name| !function.argument_names().contains(name));
-    let number = number.map(|number| code!(let #number = 1_u32; let _ = #number;));
+    let declare = |name: &Option<Ident>, value: TokenStream| {
+        let name = name.as_ref().filter(|name| !function.argument_names().contains(name))?;
+        Some(code!(let #name = #value; let _ = #name;))
+    };
+    let number = declare(&options.attempt, code!(1_u32));
+    let time =
+        declare(&options.time_left, code!(::core::option::Option::None::<::core::time::Duration>));
     let once = &options.once;
-    let variables = code!(#(#once)* #number);
+    let variables = code!(#(#once)* #time #number);
     loop {
         let body = function.body();
         let body = if variables.is_empty() {

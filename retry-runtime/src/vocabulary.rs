@@ -80,6 +80,7 @@ words! {
         Clone = "clone",
         Once = "once",
         Attempt = "attempt",
+        TimeLeft = "time_left",
         Sleep = "sleep",
         Name = "name",
         Redact = "redact",

@@ -18,10 +18,11 @@ impl Expansion<'_> {
         let uses = uses_in_body(&target.body, options);
         let (captures, body) = self.prepare(&target.body, &uses, &options.clone);
         let number = options.attempt.as_ref().map(|name| code!(let #name = __number;));
+        let time_left = options.time_left.as_ref().map(|name| code!(let #name = __time_left;));
         let fix_type = target.is_async.then(|| self.fix_type());
         let (body, output) = (tail(&body), &target.output.written);
         // rustc reports a variable that the body consumes at this block, so it sits on the body.
-        let block = code_at!(target.span=> { #fix_type #captures #number #body });
+        let block = code_at!(target.span=> { #fix_type #captures #number #time_left #body });
 
         let before = self.before_attempt();
         let mutability = options.on_retry.as_ref().map(|_| code!(mut));
@@ -65,15 +66,19 @@ impl Expansion<'_> {
         code!(#private::repeatable(#closure))
     }
 
-    /// Declares `__number`, `__progress` and `__stopwatch`, where options need them.
+    /// Declares `__number`, `__time_left`, `__progress` and `__stopwatch`, where options need them.
     fn before_attempt(&self) -> TokenStream {
         let options = self.options;
         let number = options.attempt.as_ref().map(|_| code!(let __number = __call.next_attempt();));
+        let time_left = options.time_left.as_ref().map(|_| {
+            let timeout = optional(self.read(Control::Timeout, options.timeout.as_ref()));
+            code!(let __time_left = __call.time_for_attempt(#timeout);)
+        });
         let progress = self.progress().map(|value| code!(let __progress = #value;));
         let stopwatch = options
             .written(Control::ResetAfter)
             .map(|name| code_at!(name.span()=> let __stopwatch = __call.time_attempt();));
-        code!(#number #progress #stopwatch)
+        code!(#number #time_left #progress #stopwatch)
     }
 
     /// The value of `progress`. A variable or a field is cloned, as the attempt has to change it.

@@ -90,7 +90,8 @@ impl Expression {
                 name if name == "self" => (name.clone(), Origin::Outside),
                 name => (name.clone(), origin),
             };
-            if options.attempt.as_ref() != Some(&name) && bindings.iter().all(|b| b.name != name) {
+            let is_of_attempt = options.attempt_names().any(|other| *other == name);
+            if !is_of_attempt && bindings.iter().all(|b| b.name != name) {
                 bindings.push(Binding::untyped(name, origin));
             }
         }

@@ -74,7 +74,8 @@ impl Options {
             Control::Recover => self.recover = callback("|error| Ok(fallback)")?,
             Control::Clone => self.clone = cloned(name, entry)?,
             Control::Once => self.once = Once::read_all(entry)?,
-            Control::Attempt => self.attempt = Some(entry.value_with(variable, "n")?),
+            Control::Attempt => self.attempt = Some(variable(name, entry, "n", "max_attempts")?),
+            Control::TimeLeft => self.time_left = Some(variable(name, entry, "left", "deadline")?),
             Control::Sleep => self.sleep = callback("|delay| timer.wait(delay)")?,
             Control::Name => self.name = Some(label(entry)?),
             Control::Redact => self.is_redacted = flag(name, entry)?,
@@ -177,13 +178,14 @@ fn label(entry: &Entry) -> Result<Expr> {
     }
 }
 
-fn variable(input: ParseStream) -> Result<Ident> {
-    input.parse().map_err(|error| {
-        Error::new(
-            error.span(),
-            "`attempt` names a variable for the body, as in `attempt = n`; for a limit, write `max_attempts`",
-        )
-    })
+/// `limit` is the option that someone who writes a value here has in mind.
+fn variable(name: &Ident, entry: &Entry, example: &str, limit: &str) -> Result<Ident> {
+    let message = format!(
+        "`{name}` names a variable for the body, as in `{name} = {example}`; for a limit, write `{limit}`"
+    );
+    let read =
+        |input: ParseStream| input.parse().map_err(|error| Error::new(error.span(), &message));
+    entry.value_with(read, example)
 }
 
 /// Also in quotes, as serde has it.

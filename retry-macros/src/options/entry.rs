@@ -100,7 +100,7 @@ impl Entry {
 
     pub(super) fn value_with<T>(
         &self,
-        parser: fn(ParseStream) -> Result<T>,
+        parser: impl Fn(ParseStream) -> Result<T>,
         example: &str,
     ) -> Result<T> {
         match assigned(&self.0) {
@@ -114,7 +114,7 @@ impl Entry {
         self.unnamed_with(Expr::parse)
     }
 
-    pub(super) fn unnamed_with<T>(&self, parser: fn(ParseStream) -> Result<T>) -> Result<T> {
+    pub(super) fn unnamed_with<T>(&self, parser: impl Fn(ParseStream) -> Result<T>) -> Result<T> {
         whole(&self.0, parser)
     }
 
@@ -144,7 +144,7 @@ impl Entry {
 
 const MISSING_COMMA: &str = "expected a comma before this";
 
-fn whole<T>(tokens: &[TokenTree], parser: fn(ParseStream) -> Result<T>) -> Result<T> {
+fn whole<T>(tokens: &[TokenTree], parser: impl Fn(ParseStream) -> Result<T>) -> Result<T> {
     let parser = |input: ParseStream| {
         let value = parser(input)?;
         if input.is_empty() { Ok(value) } else { Err(input.error(MISSING_COMMA)) }

@@ -60,6 +60,7 @@ pub(crate) struct Options {
     pub(crate) clone: Vec<Ident>,
     pub(crate) once: Vec<Once>,
     pub(crate) attempt: Option<Ident>,
+    pub(crate) time_left: Option<Ident>,
     pub(crate) sleep: Option<Callback>,
     pub(crate) name: Option<Expr>,
     pub(crate) is_redacted: bool,
@@ -112,6 +113,11 @@ impl Options {
 
     pub(crate) fn once_names(&self) -> Vec<Ident> {
         self.once.iter().map(|once| once.name.clone()).collect()
+    }
+
+    /// The variables that each attempt declares for the body.
+    pub(crate) fn attempt_names(&self) -> impl Iterator<Item = &Ident> {
+        self.attempt.iter().chain(&self.time_left)
     }
 
     pub(crate) fn once_bindings(&self) -> Vec<Binding> {

@@ -119,6 +119,11 @@ impl<P: Plan, R, T: Timing, C: Cases, A: MaybeTotal> Call<P, Pause<R>, T, C, A> 
         Left::of(self.timing.get(), None).time
     }
 
+    /// The most time that an attempt which starts now can usefully take.
+    pub fn time_for_attempt(&self, timeout: Option<Duration>) -> Option<Duration> {
+        least(timeout, self.time_left())
+    }
+
     /// The scope of the call's hooks and waits.
     pub fn scope(&self) -> Scope {
         self.timing.get().map_or(Scope::EMPTY, |deadline| deadline.stopwatch.scope.clone())

@@ -32,6 +32,8 @@ mod settings;
 mod streak_model;
 #[cfg(all(feature = "tracing", feature = "metrics"))]
 mod telemetry;
+#[cfg(feature = "test-util")]
+mod time_left;
 #[cfg(feature = "tokio")]
 mod timeout;
 mod total;

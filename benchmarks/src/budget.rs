@@ -1,10 +1,11 @@
-//! One budget shared by two threads. None of the peers has one, so tower's stands in.
+//! One budget or cooldown shared by two threads. None of the peers has one, so tower's budget stands in.
 
 use std::hint::black_box;
 use std::thread;
 use std::time::Instant;
 
 use anyhow::Result;
+use reattempt::{Budget, Cooldown, retry};
 use tower::retry::budget::{Budget as _, TpsBudget};
 
 use crate::measure::median;
@@ -30,9 +31,19 @@ fn nanos(period: Option<u32>, succeed: impl Fn() + Sync, fail: impl Fn() -> bool
     median((0..7).map(sample).collect())
 }
 
+#[retry(budget = budget)]
+fn with_budget(budget: &Budget) -> Option<u32> {
+    black_box(Some(1))
+}
+
+#[retry(cooldown = cooldown)]
+fn with_cooldown(cooldown: &Cooldown) -> Option<u32> {
+    black_box(Some(1))
+}
+
 pub fn report() -> Result<()> {
     println!("| | All succeed | One in ten fails |\n|---|--:|--:|");
-    let ours = reattempt::Budget::new(100, 0.1);
+    let ours = Budget::new(100, 0.1);
     let [calm, mixed] = [None, Some(10)]
         .map(|period| nanos(period, || ours.record_success(), || ours.record_failure()));
     println!("| reattempt | {calm:.1} ns | {mixed:.1} ns |");
@@ -40,5 +51,12 @@ pub fn report() -> Result<()> {
     let [calm, mixed] =
         [None, Some(10)].map(|period| nanos(period, || towers.deposit(), || towers.withdraw()));
     println!("| tower's `TpsBudget` | {calm:.1} ns | {mixed:.1} ns |");
+
+    println!("\n| A call that succeeds | Time |\n|---|--:|");
+    let (full, cooldown) = (Budget::new(100, 0.1), Cooldown::new());
+    let budgeted = nanos(None, || _ = black_box(with_budget(black_box(&full))), || true);
+    println!("| with a full budget | {budgeted:.1} ns |");
+    let cooled = nanos(None, || _ = black_box(with_cooldown(black_box(&cooldown))), || true);
+    println!("| with a cooldown that is not running | {cooled:.1} ns |");
     Ok(())
 }

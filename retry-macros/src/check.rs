@@ -92,6 +92,7 @@ pub(crate) fn inherited(
             | Word::Control(
                 Control::Policy
                     | Control::Budget
+                    | Control::Cooldown
                     | Control::Cancel
                     | Control::Timeout
                     | Control::Progress

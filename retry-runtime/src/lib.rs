@@ -21,6 +21,8 @@ mod call;
 #[cfg(feature = "std")]
 mod cancel;
 mod clock;
+#[cfg_attr(not(feature = "std"), path = "cooldown/absent.rs")]
+mod cooldown;
 mod duration;
 mod error;
 mod escape;
@@ -47,6 +49,8 @@ mod wait;
 pub use budget::Budget;
 #[cfg(feature = "std")]
 pub use cancel::CancelToken;
+#[cfg(feature = "std")]
+pub use cooldown::Cooldown;
 pub use duration::{DurationError, parse_duration};
 pub use error::PolicyError;
 pub use events::{FinishEvent, Reason, RecoverEvent, RetryEvent};
@@ -69,8 +73,8 @@ pub use timeout::TimedOut;
 #[doc(hidden)]
 pub mod __private {
     pub use crate::call::{
-        AnyPolicy, AsPolicy, Call, Case, Deferred, Driver, Failure, Found, Health, Literal, Site,
-        SitePolicy, Verdict, Written, ends_with,
+        AnyPolicy, AsPolicy, Call, Case, Deferred, Driver, Failure, Found, Health, Heeded, Literal,
+        Site, SitePolicy, Verdict, Written, ends_with,
     };
     #[cfg(feature = "std")]
     pub use crate::cancel::{Cancel, block_until};

@@ -8,6 +8,7 @@ use crate::call::{
     least,
 };
 use crate::clock::{Deadline, Stopwatch};
+use crate::cooldown::Cooldown;
 use crate::events::Reason;
 use crate::platform::{HasClock, Platform};
 use crate::policy::{BackOff, Limits};
@@ -42,11 +43,12 @@ type Name = &'static str;
 /// ```
 ///
 /// Limits, hints, logs, metrics and an enclosing `total_retries` work as in the attribute. `P` is the
-/// policy, owned or borrowed, and `B` is what holds the budget. It is `Send` if they are.
-pub struct Retrier<P: BackOff, B = &'static Budget> {
+/// policy, owned or borrowed. `B` holds the budget and `C` the cooldown. It is `Send` if they are.
+pub struct Retrier<P: BackOff, B = &'static Budget, C = &'static Cooldown> {
     policy: P,
     call: Call<Started<P::Execution>, (), Option<Deadline>>,
     budget: Option<B>,
+    cooldown: Option<C>,
     state: State,
 }
 
@@ -84,11 +86,11 @@ impl<P: BackOff> Retrier<P> {
             quiet: None,
             failures: 0,
         };
-        Self { policy, call, budget: None, state }
+        Self { policy, call, budget: None, cooldown: None, state }
     }
 }
 
-impl<P: BackOff, B: Borrow<Budget>> Retrier<P, B> {
+impl<P: BackOff, B: Borrow<Budget>, C: Borrow<Cooldown>> Retrier<P, B, C> {
     /// The name in logs and metrics: a `&'static str`, or with `std` also a `String`. It is
     /// `"retrier"` by default.
     #[must_use]
@@ -100,8 +102,20 @@ impl<P: BackOff, B: Borrow<Budget>> Retrier<P, B> {
     /// Shares `budget`, which may be a reference or an `Arc`.
     #[cfg(target_has_atomic = "ptr")]
     #[must_use]
-    pub fn budget<C: Borrow<Budget>>(self, budget: C) -> Retrier<P, C> {
-        Retrier { policy: self.policy, call: self.call, budget: Some(budget), state: self.state }
+    pub fn budget<D: Borrow<Budget>>(self, budget: D) -> Retrier<P, D, C> {
+        let Self { policy, call, cooldown, state, .. } = self;
+        Retrier { policy, call, budget: Some(budget), cooldown, state }
+    }
+
+    /// Shares hints through `cooldown`, which may be a reference or an `Arc`.
+    ///
+    /// [`failed`](Self::failed) extends it, and takes what remains of it as a hint. To heed it before
+    /// a first attempt, or if it grows during a wait, ask [`Cooldown::remaining`].
+    #[cfg(feature = "std")]
+    #[must_use]
+    pub fn cooldown<D: Borrow<Cooldown>>(self, cooldown: D) -> Retrier<P, B, D> {
+        let Self { policy, call, budget, state, .. } = self;
+        Retrier { policy, call, budget, cooldown: Some(cooldown), state }
     }
 
     /// A longer hint than this gives [`Reason::HintTooLong`]. It is 5 minutes by default.
@@ -181,6 +195,9 @@ impl<P: BackOff, B: Borrow<Budget>> Retrier<P, B> {
         if let Some(budget) = &self.budget {
             failure.budget(budget.borrow());
         }
+        if let Some(cooldown) = &self.cooldown {
+            failure.cooldown(cooldown.borrow());
+        }
         self.call.rename(self.state.name.as_ref());
         let about = Description::new(Some(Shown::Display(&error, None)), None);
         self.call.failed(&failure, about).inspect(|&wait| self.state.keep_quiet_from_now(wait))
@@ -227,7 +244,7 @@ impl Quiet {
     }
 }
 
-impl<P: BackOff, B> fmt::Debug for Retrier<P, B> {
+impl<P: BackOff, B, C> fmt::Debug for Retrier<P, B, C> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("Retrier")
             .field("name", &self.state.name)

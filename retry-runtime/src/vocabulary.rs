@@ -73,6 +73,7 @@ words! {
         RetryTimeouts = "retry_timeouts",
         OnTimeout = "on_timeout",
         Budget = "budget",
+        Cooldown = "cooldown",
         Cancel = "cancel",
         OnRetry = "on_retry",
         OnFinish = "on_finish",

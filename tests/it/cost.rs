@@ -3,9 +3,10 @@
 use std::pin::pin;
 use std::task::{Context, Poll, Waker};
 
-use reattempt::{Budget, CancelToken, Policy, retry};
+use reattempt::{Budget, CancelToken, Cooldown, Policy, retry};
 
 static BUDGET: Budget = Budget::new(10, 0.1);
+static COOLDOWN: Cooldown = Cooldown::new();
 
 fn allocations<T>(work: impl FnOnce() -> T) -> u64 {
     allocation_counter::measure(|| drop(work())).count_total
@@ -21,7 +22,7 @@ fn at_once<F: Future>(future: F) -> F::Output {
 macro_rules! tests { ($($async:ident)?) => {
     #[retry(
         exponential(jitter = full), max_attempts = 5, on = 503, until = |_| true, retry_after = |_| None,
-        budget = BUDGET, cancel = stop, on_retry = |_| {}, on_finish = |_| {},
+        budget = BUDGET, cooldown = COOLDOWN, cancel = stop, on_retry = |_| {}, on_finish = |_| {},
     )]
     $($async)? fn written(result: Result<(), u16>, stop: &CancelToken) -> Result<(), u16> {
         result

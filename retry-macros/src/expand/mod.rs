@@ -69,12 +69,13 @@ impl Expansion<'_> {
         let finished = self.finish(self.forbid_moves(code!(loop { #round })));
         let (rebound, moves, deadline) =
             (self.make_mutable(), self.silence_needless_pass_by_value(), self.start_deadline());
-        code!(#rebound #moves #deadline #finished)
+        let first_wait = self.first_wait();
+        code!(#rebound #moves #deadline #first_wait #finished)
     }
 
-    /// A cancelled wait returns the last outcome, so that has to live through the wait.
+    /// A call that ends in a wait returns the last outcome, so that has to live through the wait.
     fn keeps_outcome(&self) -> bool {
-        self.options.cancel.is_some()
+        self.options.cancel.is_some() || self.options.cooldown.is_some()
     }
 }
 

@@ -1,6 +1,7 @@
 //! Tells the call how an attempt ended.
 
-use proc_macro2::TokenStream;
+use proc_macro2::{Span, TokenStream};
+use quote::format_ident;
 use retry_runtime::__language::Control;
 use syn::Expr;
 use syn::spanned::Spanned;
@@ -54,7 +55,12 @@ impl Expansion<'_> {
         let setters = self.limits(false).chain(setters.into_iter().flatten());
         let is_named_late = options.name.is_some() && self.literal_name().is_none();
         let rename = is_named_late.then(|| self.name()).map(|name| code!(__call.rename(#name)));
-        rename.into_iter().chain(setters.map(|setter| code!(__failure.#setter))).collect()
+        let heed = self.cooldown().map(|cooldown| code!(__heeded = __failure.cooldown(#cooldown)));
+        rename
+            .into_iter()
+            .chain(setters.map(|setter| code!(__failure.#setter)))
+            .chain(heed)
+            .collect()
     }
 
     fn hint(&self) -> Option<TokenStream> {
@@ -105,21 +111,33 @@ impl Expansion<'_> {
         }
     }
 
-    /// A `&Budget`. It is read where it is used, so that it does not hold `self` borrowed.
     fn budget(&self) -> Option<TokenStream> {
-        let budget = self.options.budget.as_ref()?;
-        let span = budget.span();
+        Some(self.shared(Control::Budget, self.options.budget.as_ref()?))
+    }
+
+    pub(super) fn cooldown(&self) -> Option<TokenStream> {
+        Some(self.shared(Control::Cooldown, self.options.cooldown.as_ref()?))
+    }
+
+    /// A reference to `value`. It is read where it is used, so that it does not hold `self` borrowed.
+    fn shared(&self, control: Control, value: &Expr) -> TokenStream {
+        let span = value.span();
         let is_item = |path: &syn::Path| {
             path.segments
                 .last()
                 .is_some_and(|last| last.ident.to_string().starts_with(char::is_uppercase))
         };
-        let private = at(span, &self.private);
-        Some(match budget {
-            Expr::Path(item) if is_item(&item.path) => {
-                code_at!(span=> #private::static_budget(&#item))
-            }
-            _ => code_at!(span=> #private::budget(&(#budget))),
-        })
+        let helper = |prefix: &str| {
+            let (private, name) = (
+                &self.private,
+                format_ident!("{prefix}{}", control.name(), span = Span::mixed_site()),
+            );
+            at(span, &code!(#private::#name))
+        };
+        let (of_static, of_any) = (helper("static_"), helper(""));
+        match value {
+            Expr::Path(item) if is_item(&item.path) => code_at!(span=> #of_static(&#item)),
+            _ => code_at!(span=> #of_any(&(#value))),
+        }
     }
 }

@@ -1,25 +1,64 @@
-//! The wait between two attempts.
+//! The wait before an attempt.
 
 use proc_macro2::TokenStream;
+use retry_runtime::__language::Control;
 use syn::spanned::Spanned;
 
 use super::{Expansion, at, optional};
 use crate::options::Callback;
 
 impl Expansion<'_> {
+    /// The wait before a retry. A `cooldown` may repeat it, and that or `cancel` may end the call.
     pub(super) fn wait(&self) -> TokenStream {
-        let wait = if self.target.is_async { self.sleep() } else { self.block() };
-        let delay = self.options.sleep.as_ref().map(|_| code!(let __delay = __call.delay();));
-        let wait = code!(#delay #wait);
-        let Some(is_cancelled) = self.cancel(&code!(is_cancelled)) else { return wait };
-        let (krate, error) = (&self.krate, self.error());
+        let (krate, error, mut wait) = (&self.krate, self.error(), self.wait_once());
+        let is_cancelled = self.cancel(&code!(is_cancelled));
+        if let Some(is_cancelled) = &is_cancelled {
+            wait = code!(if !#is_cancelled { #wait });
+        }
+        if let Some(waits_again) = self.waits_for_cooldown(&error) {
+            let is_cancelled = is_cancelled.iter();
+            wait = code! {
+                loop {
+                    #wait
+                    #(if #is_cancelled { break; })*
+                    if !#waits_again { break; }
+                }
+                if __call.has_given_up() { break __outcome; }
+            };
+        }
+        let Some(is_cancelled) = is_cancelled else { return wait };
         code! {
-            if !#is_cancelled { #wait }
+            #wait
             if #is_cancelled {
                 __call.abandon_wait(#krate::Reason::Cancelled, #error);
                 break __outcome;
             }
         }
+    }
+
+    /// Declares `__heeded`, and holds the first attempt back while a `cooldown` runs.
+    pub(super) fn first_wait(&self) -> Option<TokenStream> {
+        let private = &self.private;
+        let waits = self.waits_for_cooldown(&code!(#private::describe::Description::NONE))?;
+        let (is_cancelled, wait) =
+            (self.cancel(&code!(is_cancelled)).into_iter(), self.wait_once());
+        Some(code! {
+            let mut __heeded = <#private::Heeded as ::core::default::Default>::default();
+            while #waits #(&& !#is_cancelled)* { #wait }
+        })
+    }
+
+    fn waits_for_cooldown(&self, error: &TokenStream) -> Option<TokenStream> {
+        let cooldown = self.cooldown()?;
+        let max =
+            optional(self.read(Control::MaxRetryAfter, self.options.max_retry_after.as_ref()));
+        Some(code!(__call.waits_for(#cooldown, &mut __heeded, #max, #error)))
+    }
+
+    fn wait_once(&self) -> TokenStream {
+        let wait = if self.target.is_async { self.sleep() } else { self.block() };
+        let delay = self.options.sleep.as_ref().map(|_| code!(let __delay = __call.delay();));
+        code!(#delay #wait)
     }
 
     fn block(&self) -> TokenStream {

@@ -117,6 +117,9 @@ fn paragraph(options: &Options) -> String {
     if options.retry_after.is_some() {
         sentences.push("A hint in the outcome can lengthen a wait.".to_owned());
     }
+    if options.cooldown.is_some() {
+        sentences.push("A hint that another call got can delay any attempt.".to_owned());
+    }
     sentences.join(" ")
 }
 

@@ -67,7 +67,10 @@ impl Options {
             Control::RetryTimeouts => self.retry_timeouts = Some(condition(name, entry)?),
             Control::Timeout => self.timeout = duration()?,
             Control::OnTimeout => self.on_timeout = sync_callback("|_| Error::Slow")?,
-            Control::Budget => self.budget = Some(budget(name, entry)?),
+            Control::Budget => self.budget = Some(shared(name, entry, "Budget", "new and full")?),
+            Control::Cooldown => {
+                self.cooldown = Some(shared(name, entry, "Cooldown", "new and idle")?)
+            }
             Control::Cancel => self.cancel = Some(object(name, entry, "a token", "self.shutdown")?),
             Control::OnRetry => self.on_retry = callback("|event| log(event.attempt())")?,
             Control::OnFinish => self.on_finish = sync_callback("|event| log(event.reason())")?,
@@ -132,15 +135,17 @@ fn flag(name: &Ident, entry: &Entry) -> Result<bool> {
     })
 }
 
-fn budget(name: &Ident, entry: &Entry) -> Result<Expr> {
-    let expr = object(name, entry, "a shared `Budget`", "BUDGET")?;
+/// A value of type `ty` that is of use only if calls share it. `fresh` describes one that they do not.
+fn shared(name: &Ident, entry: &Entry, ty: &str, fresh: &str) -> Result<Expr> {
+    let expr = object(name, entry, &format!("a shared `{ty}`"), &ty.to_uppercase())?;
     let built = match ungroup(&expr) {
         Expr::Reference(reference) => ungroup(&reference.expr),
         other => other,
     };
-    if is_call_of(built, "Budget", "new") {
-        let message =
-            "a budget made here would be new and full every time; keep it in a `static` or a field";
+    if is_call_of(built, ty, "new") || is_call_of(built, ty, "default") {
+        let message = format!(
+            "a {name} made here would be {fresh} every time; keep it in a `static` or a field"
+        );
         return Err(Error::new_spanned(built, message));
     }
     Ok(expr)

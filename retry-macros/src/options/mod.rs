@@ -53,6 +53,7 @@ pub(crate) struct Options {
     pub(crate) timeout: Option<OptionValue>,
     pub(crate) on_timeout: Option<Callback>,
     pub(crate) budget: Option<Expr>,
+    pub(crate) cooldown: Option<Expr>,
     pub(crate) cancel: Option<Expr>,
     pub(crate) on_retry: Option<Callback>,
     pub(crate) on_finish: Option<Callback>,

@@ -215,7 +215,10 @@ impl Reader<'_> {
         for (control, any_of) in [
             (Control::OnTimeout, &[Control::Timeout][..]),
             (Control::RetryTimeouts, &[Control::Timeout]),
-            (Control::MaxRetryAfter, &[Control::RetryAfter, Control::TotalRetries]),
+            (
+                Control::MaxRetryAfter,
+                &[Control::RetryAfter, Control::TotalRetries, Control::Cooldown],
+            ),
         ] {
             let is_there = any_of.iter().any(|&needed| {
                 self.options.written(needed).is_some()

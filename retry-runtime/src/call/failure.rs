@@ -3,6 +3,7 @@
 use core::time::Duration;
 
 use crate::budget::Budget;
+use crate::cooldown::Cooldown;
 use crate::policy::Limits;
 
 pub(crate) const DEFAULT_MAX_RETRY_AFTER: Duration = Duration::from_secs(5 * 60);
@@ -113,4 +114,25 @@ impl Failure {
     pub fn budget(&mut self, budget: &Budget) {
         self.is_within_budget = !self.verdict.is_retryable() || budget.record_failure();
     }
+
+    /// Shares the hint, and takes on those of other calls. It comes after the other options.
+    pub fn cooldown(&mut self, cooldown: &Cooldown) -> Heeded {
+        if let Some(hint) = self.hint.filter(|&hint| hint <= self.max_retry_after) {
+            cooldown.extend(hint);
+        }
+        let (remaining, extensions) =
+            cooldown.running().filter(|_| self.verdict.is_retryable()).unzip();
+        self.hint = self.hint.max(remaining);
+        Heeded { extensions, case: self.case }
+    }
+}
+
+/// The state of its cooldown that a call's wait has allowed for.
+///
+/// A call waits again only if that has changed. So one whose `sleep` returns early does not spin.
+#[derive(Debug, Default)]
+pub struct Heeded {
+    pub(super) extensions: Option<u64>,
+    /// The `case` that the wait is under.
+    pub(super) case: Option<usize>,
 }

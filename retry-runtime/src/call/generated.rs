@@ -4,8 +4,9 @@ use core::time::Duration;
 
 use super::case::Cases;
 use super::rules::{Left, least, pass_on_awaited_hints};
-use super::{Call, Failure, Plan, Timing, Verdict};
+use super::{Call, Failure, Heeded, Plan, Timing, Verdict};
 use crate::clock::Stopwatch;
+use crate::cooldown::Cooldown;
 use crate::events::Reason;
 use crate::outcome::Outcome;
 use crate::platform::{HasClock, HasSleeper, HasStd, HasTimer, Platform};
@@ -76,6 +77,48 @@ impl<P: Plan, R, T: Timing, C: Cases, A: MaybeTotal> Call<P, Pause<R>, T, C, A> 
     pub fn abandon_wait(&mut self, reason: Reason, about: Description<'_>) {
         pass_on_awaited_hints(None);
         self.give_up(reason, about);
+    }
+
+    /// Returns whether a wait for `cooldown` is due before the next attempt.
+    ///
+    /// If it is too long to wait for, a retry is given up. A first attempt runs all the same, as
+    /// there is no outcome to return yet.
+    pub fn waits_for(
+        &mut self,
+        cooldown: &Cooldown,
+        heeded: &mut Heeded,
+        max_retry_after: Option<Duration>,
+        about: Description<'_>,
+    ) -> bool {
+        let Some((remaining, extensions)) = cooldown.running() else { return false };
+        if heeded.extensions.replace(extensions) == Some(extensions) {
+            return false;
+        }
+        let mut failure = Failure::new(Verdict::Failed);
+        (failure.case, failure.hint) = (heeded.case, Some(remaining));
+        failure.max_retry_after = max_retry_after.unwrap_or(failure.max_retry_after);
+        self.prolong(&failure, about)
+    }
+
+    #[cold]
+    fn prolong(&mut self, failure: &Failure, about: Description<'_>) -> bool {
+        let is_retry = self.attempts() > 0;
+        let mut decision = self.decision(failure);
+        let next = decision.wait_for_hint();
+        if next.is_ok() || is_retry {
+            decision.tell_totals(next, 0);
+        }
+        match next {
+            Ok(delay) => *self.pause() = Pause::Due(delay),
+            Err(reason) if is_retry => self.give_up(reason, about),
+            Err(_) => {}
+        }
+        next.is_ok()
+    }
+
+    /// Whether the call has ended without a success.
+    pub fn has_given_up(&self) -> bool {
+        self.history().is_some_and(|history| history.gave_up.is_some())
     }
 
     /// An attempt succeeded, and a test wants the first success lost. Returns whether this was it.

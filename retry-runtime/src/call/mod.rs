@@ -21,7 +21,7 @@ use crate::scope::MaybeTotal;
 pub use case::Case;
 use case::Cases;
 pub(crate) use failure::DEFAULT_MAX_RETRY_AFTER;
-pub use failure::{Failure, Health, Verdict};
+pub use failure::{Failure, Health, Heeded, Verdict};
 pub use generated::ends_with;
 pub use plan::{AnyPolicy, AsPolicy, Deferred, Found, Written};
 pub(crate) use plan::{Plan, Started, WithDeadline};
@@ -155,18 +155,9 @@ impl<P: Plan, W: Default, T: Timing, C: Cases, A: MaybeTotal> Call<P, W, T, C, A
         failure: &Failure,
         about: Description<'_>,
     ) -> Result<Duration, Reason> {
+        let next = self.decision(failure).make();
         let history = self.stage.history(self.site);
         history.attempts = history.attempts.saturating_add(1);
-        let decision = Decision {
-            site: self.site,
-            failure,
-            execution: &mut history.execution,
-            tally: &mut history.tally,
-            case: failure.case.and_then(|index| self.cases.get(index)),
-            deadline: self.timing.get_mut(),
-            total: self.total.get(),
-        };
-        let next = decision.make();
         match next {
             Ok(delay) => {
                 let retry = Event::Retry { delay, cause: failure.verdict.as_str() };
@@ -175,6 +166,19 @@ impl<P: Plan, W: Default, T: Timing, C: Cases, A: MaybeTotal> Call<P, W, T, C, A
             Err(reason) => self.give_up(reason, about),
         }
         next
+    }
+
+    fn decision<'a>(&'a mut self, failure: &'a Failure) -> Decision<'a> {
+        let history = self.stage.history(self.site);
+        Decision {
+            site: self.site,
+            failure,
+            execution: &mut history.execution,
+            tally: &mut history.tally,
+            case: failure.case.and_then(|index| self.cases.get(index)),
+            deadline: self.timing.get_mut(),
+            total: self.total.get(),
+        }
     }
 
     /// The failure that comes next is the first of a new streak, under these policies. The

@@ -11,19 +11,19 @@ use crate::policy::{BackOffExecution, Tally};
 use crate::scope::{Total, for_each_allowance};
 
 /// The parts of a call that the decision needs, whatever their types.
-pub(super) struct Decision<'a, 'case> {
+pub(super) struct Decision<'a> {
     pub(super) site: &'static Site,
     pub(super) failure: &'a Failure,
     pub(super) execution: &'a mut dyn BackOffExecution,
     /// The waits granted in this streak, without what hints have added.
     pub(super) tally: &'a mut Tally,
     /// The first `case` that the error matches.
-    pub(super) case: Option<&'a mut AnyCase<'case>>,
+    pub(super) case: Option<&'a mut AnyCase<'a>>,
     pub(super) deadline: Option<&'a mut Deadline>,
     pub(super) total: Option<&'a Total>,
 }
 
-impl Decision<'_, '_> {
+impl Decision<'_> {
     /// The wait before the next attempt, or why there is none.
     pub(super) fn make(mut self) -> Result<Duration, Reason> {
         if self.failure.verdict == Verdict::TimedOut {
@@ -37,8 +37,17 @@ impl Decision<'_, '_> {
         next
     }
 
+    /// A wait for the hint alone, as a cooldown asks for. It is no retry, so nothing is counted.
+    pub(super) fn wait_for_hint(&mut self) -> Result<Duration, Reason> {
+        let hint = self.failure.hint.unwrap_or_default();
+        require(hint <= self.failure.max_retry_after, Reason::HintTooLong)?;
+        let time_left = self.time_left(&Left::of(self.deadline.as_deref(), self.total));
+        require(time_left.is_none_or(|left| hint < left), Reason::Deadline)?;
+        Ok(self.spread(hint, time_left))
+    }
+
     /// `retries` is what a wait costs, if `next` is one.
-    fn tell_totals(&self, next: Result<Duration, Reason>, retries: u32) {
+    pub(super) fn tell_totals(&self, next: Result<Duration, Reason>, retries: u32) {
         let hint = self.failure.hint.unwrap_or_default();
         for_each_allowance(self.total, &mut |allowance| match next {
             Ok(_) => {
@@ -60,8 +69,7 @@ impl Decision<'_, '_> {
         let wait = self.next_wait().ok_or(Reason::Exhausted)?;
         require(hint <= failure.max_retry_after, Reason::HintTooLong)?;
 
-        let of_case = self.case.as_ref().and_then(|case| case.deadline.as_ref());
-        let time_left = least(left.time, of_case.map(Deadline::time_left));
+        let time_left = self.time_left(left);
         // A key that gives up stays down, so the time that a hint adds does not count against it.
         let is_hint_free = self.site.driver == Driver::Supervisor;
         let counted = if is_hint_free { wait } else { wait.max(hint) };
@@ -80,6 +88,11 @@ impl Decision<'_, '_> {
             deadline.limit = deadline.limit.saturating_add(delay - wait);
         }
         Ok(delay)
+    }
+
+    fn time_left(&self, left: &Left) -> Option<Duration> {
+        let of_case = self.case.as_ref().and_then(|case| case.deadline.as_ref());
+        least(left.time, of_case.map(Deadline::time_left))
     }
 
     /// Asks the call's own policy at every failure, so that its limits bound the `case`s too.

@@ -6,6 +6,7 @@ use core::marker::PhantomData;
 use core::time::Duration;
 
 use crate::budget::Budget;
+use crate::cooldown::Cooldown;
 use crate::outcome::{Fallible, Outcome};
 use crate::platform::{HasEntropy, Platform};
 use crate::policy::Jitter;
@@ -100,6 +101,19 @@ where
     'a: 'static, // Declare the budget `static`: each use of a `const` is a new, full copy.
 {
     budget
+}
+
+/// Like `budget`, for a cooldown.
+pub const fn cooldown(cooldown: &Cooldown) -> &Cooldown {
+    cooldown
+}
+
+/// Like `static_budget`, for a cooldown.
+pub const fn static_cooldown<'a>(cooldown: &'a Cooldown) -> &'a Cooldown
+where
+    'a: 'static, // Declare the cooldown `static`: each use of a `const` is a new copy, shared with no one.
+{
+    cooldown
 }
 
 /// Turns the value of `jitter = CONST` into a [`Jitter`] by its type, as a `const` trait would.

@@ -6,8 +6,8 @@ use std::time::Duration;
 use reattempt::keyed::{State, WeakKeyed};
 use reattempt::test_util::VirtualTime;
 use reattempt::{
-    BackOff, Budget, Keyed, LinearBackOff, Policy, PolicyExecution, Reason, Retrier, retry,
-    retrying,
+    BackOff, Budget, Cooldown, Keyed, LinearBackOff, Policy, PolicyExecution, Reason, Retrier,
+    retry, retrying,
 };
 use tokio::time::{Instant, sleep};
 
@@ -33,6 +33,8 @@ pub enum Form {
 #[derive(Debug, Default, PartialEq)]
 pub struct Trace {
     pub starts: Vec<u64>,
+    /// Only the attribute shows this.
+    pub time_left: Vec<Option<u64>>,
     pub events: Vec<Event>,
     pub reason: Option<Reason>,
     pub tokens: Option<u32>,
@@ -71,6 +73,16 @@ impl Form {
                 *step = Step { hook_takes: 0, hook_fails: false, ..*step };
             }
         }
+        // Without a cooldown the outcome is dropped before the wait, which takes other code.
+        let has_cooldown = matches!(self, Self::Attribute | Self::Settings);
+        setup.cooldown *= u64::from(has_cooldown);
+        for step in &mut setup.script {
+            let [early, late] = step.others_hints;
+            let early = early.filter(|_| has_cooldown || self == Self::Retrier);
+            step.others_hints = [early, late.filter(|_| has_cooldown)];
+            // Under virtual time the real clock runs too, so the rest of a hint is not exact.
+            step.inner_hint.take_if(|_| matches!(self, Self::Sync | Self::Supervisor));
+        }
         match self {
             Self::Attribute | Self::Expression => {}
             Self::Written => {
@@ -104,16 +116,18 @@ impl Form {
     pub fn run(self, setup: &Setup) -> Trace {
         let server = Arc::new(Server::new(setup));
         let logged = events(|| match (self, setup.timeout) {
-            (Self::Attribute, Some(limit)) => run(attribute_with_timeout(&server, secs(limit))),
-            (Self::Attribute, None) => run(attribute(&server)),
-            (Self::Written, Some(limit)) => run(written::with_timeout(&server, secs(limit))),
-            (Self::Written, None) => run(written::plain(&server)),
-            (Self::Settings, Some(limit)) => run(server.with_timeout(secs(limit))),
-            (Self::Settings, None) => run(server.plain()),
-            (Self::Expression, _) => run(expression(&server)),
+            (Self::Attribute, Some(limit)) => {
+                server.run(attribute_with_timeout(&server, secs(limit)))
+            }
+            (Self::Attribute, None) => server.run(attribute(&server)),
+            (Self::Written, Some(limit)) => server.run(written::with_timeout(&server, secs(limit))),
+            (Self::Written, None) => server.run(written::plain(&server)),
+            (Self::Settings, Some(limit)) => server.run(server.with_timeout(secs(limit))),
+            (Self::Settings, None) => server.run(server.plain()),
+            (Self::Expression, _) => server.run(expression(&server)),
             (Self::Sync, _) => sync(&server, &VirtualTime::start()),
-            (Self::Retrier, _) => run(by_hand(&server)),
-            (Self::Supervisor, _) => run(supervised(&server)),
+            (Self::Retrier, _) => server.run(by_hand(&server)),
+            (Self::Supervisor, _) => server.run(supervised(&server)),
         });
         let event = |line: &serde_json::Value| {
             let text = |field: &str| line[field].as_str().unwrap().to_owned();
@@ -127,6 +141,7 @@ impl Form {
         let seen = server.seen();
         Trace {
             starts: seen.starts.clone(),
+            time_left: seen.time_left.clone(),
             events: logged.iter().filter(|line| line["name"] == NAME).map(event).collect(),
             reason: seen.reason,
             tokens: setup.tokens.map(|_| server.budget.tokens() as u32),
@@ -150,6 +165,7 @@ type Outcome = Result<(), Error>;
 struct Server {
     setup: Setup,
     budget: Budget,
+    cooldown: Cooldown,
     origin: OnceLock<Instant>,
     seen: Mutex<Seen>,
 }
@@ -158,18 +174,39 @@ struct Seen {
     config: Config,
     progress: u32,
     starts: Vec<u64>,
+    time_left: Vec<Option<u64>>,
     reason: Option<Reason>,
 }
 
 impl Server {
     fn new(setup: &Setup) -> Self {
-        let seen = Seen { config: setup.config, progress: 0, starts: Vec::new(), reason: None };
+        let seen = Seen {
+            config: setup.config,
+            progress: 0,
+            starts: Vec::new(),
+            time_left: Vec::new(),
+            reason: None,
+        };
         let budget = Budget::new(setup.tokens.unwrap_or(1000), 1.0);
-        Self { setup: setup.clone(), budget, origin: OnceLock::new(), seen: Mutex::new(seen) }
+        Self {
+            setup: setup.clone(),
+            budget,
+            cooldown: Cooldown::new(),
+            origin: OnceLock::new(),
+            seen: Mutex::new(seen),
+        }
     }
 
     fn seen(&self) -> MutexGuard<'_, Seen> {
         self.seen.lock().unwrap()
+    }
+
+    fn run(&self, call: impl Future<Output = Outcome> + Send) -> Outcome {
+        run(async {
+            self.origin.set(Instant::now()).unwrap();
+            self.cooldown.extend(secs(self.setup.cooldown));
+            call.await
+        })
     }
 
     fn begin(&self, now: Duration) -> Step {
@@ -182,15 +219,24 @@ impl Server {
     }
 
     async fn attempt(&self) -> Outcome {
-        let step = self.begin(self.origin.get_or_init(Instant::now).elapsed());
+        let step = self.begin(self.origin.get().unwrap().elapsed());
+        self.cooldown.extend(secs(step.others_hints[0].unwrap_or(0)));
         let inner = async |n| (n > step.inner_failures).then_some(());
         retrying!(fixed("1m"), forever, attempt = n, async || inner(n).await).await;
+        retrying!(max_attempts = 1, retry_after = |_| step.inner_hint.map(secs), || None::<()>);
         sleep(secs(step.takes)).await;
         step.outcome()
     }
 
+    async fn attempt_within(&self, left: Option<Duration>) -> Outcome {
+        let is_limit = |&left: &u64| left < u64::MAX / 2;
+        self.seen().time_left.push(left.map(|left| left.as_secs()).filter(is_limit));
+        self.attempt().await
+    }
+
     async fn hook(&self, attempt: u32) -> Outcome {
         let step = self.setup.step(attempt as usize);
+        self.cooldown.extend(secs(step.others_hints[1].unwrap_or(0)));
         sleep(secs(step.hook_takes)).await;
         step.hook_outcome()
     }
@@ -263,9 +309,14 @@ macro_rules! with_options {
 
 with_options! {
     server,
-    [policy = server.seen().config.policy(), on_retry = |event| server.hook(event.attempt())],
+    [
+        policy = server.seen().config.policy(),
+        on_retry = |event| server.hook(event.attempt()),
+        cooldown = server.cooldown,
+        time_left = left
+    ],
     item async fn attribute(server: &Server) -> Outcome {
-        server.attempt().await
+        server.attempt_within(left).await
     }
 }
 
@@ -275,10 +326,12 @@ with_options! {
         policy = server.seen().config.policy(),
         on_retry = async |event| server.hook(event.attempt()).await,
         timeout = limit,
-        on_timeout = |_| DROPPED
+        on_timeout = |_| DROPPED,
+        cooldown = server.cooldown,
+        time_left = left
     ],
     item async fn attribute_with_timeout(server: &Server, limit: Duration) -> Outcome {
-        server.attempt().await
+        server.attempt_within(left).await
     }
 }
 
@@ -301,6 +354,7 @@ with_options! {
         #[retry(
             inherit,
             once(server = self),
+            cooldown = self.cooldown,
             linear(initial = secs(server.seen().config.step), max = "1d"),
             retry_if = |outcome| outcome.as_ref().is_err_and(|error| error.reply != Reply::Denied),
             on_retry = async |event| {
@@ -360,6 +414,7 @@ async fn by_hand(server: &Server) -> Outcome {
     let mut retrier = Retrier::new(server)
         .name(NAME)
         .budget(&server.budget)
+        .cooldown(&server.cooldown)
         .max_retries(server.setup.limits.max_retries.unwrap_or(u32::MAX))
         .max_elapsed(or_never(server.setup.limits.max_elapsed))
         .deadline(or_never(server.setup.limits.deadline))

@@ -46,6 +46,10 @@ struct Step {
     progresses: bool,
     /// How often a retrying call inside the attempt fails. It waits a minute each time.
     inner_failures: u32,
+    /// An inner call then gives up on this hint.
+    inner_hint: Option<u64>,
+    /// Another caller gets these hints, as the attempt begins and as the hook does.
+    others_hints: [Option<u64>; 2],
     takes: u64,
     reply: Reply,
     hint: Option<u64>,
@@ -59,6 +63,8 @@ impl Step {
         reload: None,
         progresses: false,
         inner_failures: 0,
+        inner_hint: None,
+        others_hints: [None; 2],
         takes: 0,
         reply: Reply::Success,
         hint: None,
@@ -78,6 +84,8 @@ struct Setup {
     max_retry_after: Option<u64>,
     total_retries: Option<u32>,
     tokens: Option<u32>,
+    /// How long the cooldown has to run when the call starts.
+    cooldown: u64,
     script: Vec<Step>,
 }
 
@@ -101,6 +109,8 @@ prop_compose! {
         reload in maybe(0.25, config()),
         progresses in prop::bool::weighted(0.1),
         inner_failures in select(&[0, 0, 0, 0, 1, 3][..]),
+        inner_hint in maybe(0.1, minutes(0..16, 0)),
+        others_hints in [maybe(0.1, minutes(0..16, 0)), maybe(0.1, minutes(0..16, 0))],
         takes in prop_oneof![7 => minutes(0..6, 0), 1 => Just(HANG)],
         reply in prop_oneof![
             1 => Just(Reply::Success),
@@ -112,7 +122,7 @@ prop_compose! {
         hook_takes in select(&[0, 0, 0, 2 * MINUTE][..]),
         hook_fails in prop::bool::weighted(0.02),
     ) -> Step {
-        Step { reload, progresses, inner_failures, takes, reply, hint, hook_takes, hook_fails }
+        Step { reload, progresses, inner_failures, inner_hint, others_hints, takes, reply, hint, hook_takes, hook_fails }
     }
 }
 
@@ -126,10 +136,11 @@ prop_compose! {
         max_retry_after in maybe(0.3, minutes(5..12, 0)),
         total_retries in maybe(0.3, 0..14_u32),
         tokens in maybe(0.3, 1..24_u32),
+        cooldown in prop_oneof![Just(0), minutes(0..16, 0)],
         script in prop::collection::vec(step(), 0..14),
     ) -> Setup {
         let limits = limits.unwrap_or(Config::ENDLESS);
-        Setup { config, limits, case, timeout, reset_after, max_retry_after, total_retries, tokens, script }
+        Setup { config, limits, case, timeout, reset_after, max_retry_after, total_retries, tokens, cooldown, script }
     }
 }
 

@@ -39,6 +39,9 @@ struct Model<'a> {
     deadline: u64,
     case_deadline: u64,
     total_retries: u32,
+    /// When the cooldown ends, and the hint that an inner call has passed on.
+    cooled_at: u64,
+    inner_hint_ends: u64,
     trace: Trace,
 }
 
@@ -56,9 +59,13 @@ pub fn run(setup: &Setup, form: Form) -> Trace {
         deadline: setup.limits.deadline.unwrap_or(NEVER),
         case_deadline: NEVER,
         total_retries: setup.total_retries.unwrap_or(u32::MAX),
+        cooled_at: setup.cooldown,
+        inner_hint_ends: 0,
         trace: Trace { tokens: setup.tokens, ..Trace::default() },
     };
     model.begin_streak();
+    // A first attempt that cannot wait runs at once.
+    let _ = model.cool_down(model.deadline);
     for attempt in 1.. {
         if let Err(reason) = model.round(attempt) {
             model.trace.reason = Some(reason);
@@ -105,11 +112,31 @@ impl Model<'_> {
         let cause = if timed_out { "timed_out" } else { "failed" };
         self.trace.events.push(Event::Retrying(attempt, cause.to_owned(), format!("{delay}s")));
 
+        self.extend_cooldown(step.others_hints[1]);
         self.now += step.hook_takes;
         require(self.now < self.deadline || self.form == Form::Sync, Reason::Deadline)?;
         require(!step.hook_fails, Reason::HookFailed)?;
         self.now += delay;
-        require(self.now < self.deadline, Reason::Deadline)
+        require(self.now < self.deadline, Reason::Deadline)?;
+        let is_in_case = self.setup.case.is_some() && step.reply == Reply::Throttled;
+        self.cool_down(self.deadline.min(if is_in_case { self.case_deadline } else { NEVER }))
+    }
+
+    fn extend_cooldown(&mut self, hint: Option<u64>) {
+        self.cooled_at = self.cooled_at.max(self.now + hint.unwrap_or(0));
+    }
+
+    fn cool_down(&mut self, deadline: u64) -> Result<(), Reason> {
+        if self.cooled_at > self.now {
+            self.check_hint(self.cooled_at - self.now)?;
+            require(self.cooled_at < deadline, Reason::Deadline)?;
+            self.now = self.cooled_at;
+        }
+        Ok(())
+    }
+
+    fn check_hint(&self, hint: u64) -> Result<(), Reason> {
+        require(self.setup.max_retry_after.is_none_or(|max| hint <= max), Reason::HintTooLong)
     }
 
     /// Returns whether it timed out.
@@ -117,11 +144,19 @@ impl Model<'_> {
         self.trace.starts.push(self.now);
         self.loaded = step.reload.unwrap_or(self.loaded);
         let cut_at = self.setup.timeout.map_or(NEVER, |limit| self.deadline.min(self.now + limit));
+        if self.form == Form::Attribute {
+            let ends = cut_at.min(self.deadline);
+            self.trace.time_left.push((ends != NEVER).then(|| ends - self.now));
+        }
+        self.extend_cooldown(step.others_hints[0]);
         for _ in 0..step.inner_failures {
             if self.now < cut_at && self.total_retries > 0 && self.now + MINUTE < self.deadline {
                 self.total_retries -= 1;
                 self.now += MINUTE;
             }
+        }
+        if let Some(hint) = step.inner_hint.filter(|_| self.now < cut_at) {
+            self.inner_hint_ends = self.now + hint;
         }
         self.now = cut_at.min(self.now + step.takes);
         self.now == cut_at
@@ -142,8 +177,11 @@ impl Model<'_> {
         }
         self.own.add(wait);
 
-        let delay = wait.max(step.hint.unwrap_or(0));
-        require(step.hint <= self.setup.max_retry_after.or(Some(NEVER)), Reason::HintTooLong)?;
+        let passed_on = if self.total_retries > 0 { self.inner_hint_ends } else { 0 };
+        let shared = passed_on.max(self.cooled_at).saturating_sub(self.now);
+        let hint = shared.max(step.hint.unwrap_or(0));
+        self.check_hint(hint)?;
+        let delay = wait.max(hint);
         if self.form == Form::Supervisor {
             // A hint never makes a key give up.
             self.deadline = self.deadline.saturating_add(delay - wait);

@@ -5,6 +5,8 @@ mod cancel;
 mod cases;
 #[cfg(feature = "test-util")]
 mod conditions;
+#[cfg(all(feature = "test-util", feature = "tokio"))]
+mod cooldown;
 #[cfg(feature = "tokio")]
 mod cutoff;
 mod executors;

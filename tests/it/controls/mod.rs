@@ -26,6 +26,8 @@ mod lost_reply;
 mod model;
 #[cfg(feature = "test-util")]
 mod nested_model;
+#[cfg(feature = "http")]
+mod rate_limit;
 #[cfg(feature = "test-util")]
 mod retry_if;
 #[cfg(feature = "test-util")]

@@ -14,6 +14,8 @@
 //! }
 //! ```
 
+mod rate_limit;
+
 use std::mem;
 use std::time::{Duration, SystemTime};
 
@@ -21,6 +23,7 @@ use http::header::{DATE, RETRY_AFTER};
 use http::{HeaderMap, StatusCode};
 
 use crate::platform::host;
+pub use rate_limit::rate_limit_reset;
 
 /// Headers that give the wait in milliseconds.
 const FINER_HEADERS: [&str; 2] = ["retry-after-ms", "x-ms-retry-after-ms"];
@@ -86,8 +89,12 @@ fn number(text: &str, unit: Duration) -> Option<Duration> {
 }
 
 fn until(date: &str, headers: &HeaderMap) -> Option<Duration> {
+    let date = httpdate::parse_http_date(date).ok()?;
+    Some(date.duration_since(now(headers)?).unwrap_or_default())
+}
+
+/// The time by the server's clock, or else by ours.
+fn now(headers: &HeaderMap) -> Option<SystemTime> {
     let parse = |text| httpdate::parse_http_date(text).ok();
-    let date = parse(date)?;
-    let now: SystemTime = values(headers, DATE.as_str()).find_map(parse).or_else(host::date)?;
-    Some(date.duration_since(now).unwrap_or_default())
+    values(headers, DATE.as_str()).find_map(parse).or_else(host::date)
 }

@@ -2,6 +2,8 @@
 
 mod api;
 mod client;
+#[path = "../shared/loopback.rs"]
+mod loopback;
 mod server;
 
 use std::sync::Arc;

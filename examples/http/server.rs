@@ -3,11 +3,9 @@
 use std::io;
 use std::sync::{Arc, Mutex};
 
-use hyper::server::conn::http1;
-use hyper::service::service_fn;
-use hyper::{Request, Response, header};
-use hyper_util::rt::TokioIo;
-use tokio::net::TcpListener;
+use hyper::{Response, header};
+
+use super::loopback::serve;
 
 #[derive(Clone, Copy, Debug)]
 pub enum Answer {
@@ -27,24 +25,15 @@ pub struct Server {
 impl Server {
     /// Gives each answer in turn, and then the last one for ever.
     pub async fn start(script: &'static [Answer]) -> io::Result<Self> {
-        let listener = TcpListener::bind("127.0.0.1:0").await?;
-        let server =
-            Self { url: format!("http://{}/", listener.local_addr()?), keys: Arc::default() };
-        let keys = Arc::clone(&server.keys);
-        let service = service_fn(move |request: Request<_>| {
-            let key = request.headers().get("idempotency-key").and_then(|key| key.to_str().ok());
-            let mut keys = keys.lock().unwrap();
+        let keys = Arc::new(Mutex::new(Vec::new()));
+        let seen = Arc::clone(&keys);
+        let url = serve(move |headers| {
+            let key = headers.get("idempotency-key").and_then(|key| key.to_str().ok());
+            let mut keys = seen.lock().unwrap();
             keys.push(key.map(str::to_owned));
             respond(script[keys.len().min(script.len()) - 1])
         });
-        tokio::spawn(async move {
-            while let Ok((stream, _)) = listener.accept().await {
-                tokio::spawn(
-                    http1::Builder::new().serve_connection(TokioIo::new(stream), service.clone()),
-                );
-            }
-        });
-        Ok(server)
+        Ok(Self { url: url.await?, keys })
     }
 
     pub fn requests(&self) -> usize {

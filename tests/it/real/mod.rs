@@ -2,11 +2,18 @@
 
 #[cfg(feature = "http")]
 mod api;
+#[cfg(feature = "http")]
+mod chain;
 mod download;
 #[cfg(feature = "http")]
 mod http;
 #[cfg(feature = "http")]
+#[path = "../../../examples/shared/loopback.rs"]
+mod loopback;
+#[cfg(feature = "http")]
 mod middleware;
+#[cfg(feature = "http")]
+mod rate_limit;
 #[cfg(feature = "http")]
 #[path = "../../../examples/http/server.rs"]
 mod server;

@@ -10,8 +10,8 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use server::OUTAGE_SECONDS;
-use simulation::Client::{self, Budgeted, Chain, Hinted, Plain};
-use simulation::{Report, Scenario};
+use simulation::Client::{self, Budgeted, Chain, Cooled, Hinted, Plain};
+use simulation::{RETRY_AFTER, Report, Scenario};
 
 type Result<T> = std::result::Result<T, Box<dyn Error>>;
 
@@ -36,15 +36,19 @@ fn main() -> Result<()> {
     let hints = [
         ("Retry-After, taken exactly", &full, Hinted { is_spread: false }),
         ("Retry-After, spread", &full, Hinted { is_spread: true }),
+        ("Retry-After, spread, with a cooldown", &full, Cooled { hint: Some(RETRY_AFTER) }),
+        ("no Retry-After, with a cooldown", &full, Cooled { hint: None }),
         ("three layers", &brief, Chain(None)),
         ("three layers, total_retries = 4", &brief, Chain(Some(4))),
     ];
     table(0.0, &hints)?;
-    let budgets = [
+    let flaky = [
         ("a budget", &full, Budgeted(None)),
         ("a budget, refilled every second", &full, Budgeted(Some(Duration::from_secs(1)))),
+        ("Retry-After", &full, Hinted { is_spread: true }),
+        ("Retry-After and a cooldown", &full, Cooled { hint: Some(RETRY_AFTER) }),
     ];
-    table(0.05, &budgets)?;
+    table(0.05, &flaky)?;
 
     let path = std::env::args_os().nth(1).map_or_else(|| PathBuf::from("fleet.svg"), PathBuf::from);
     chart::draw(&path, &charted)?;

@@ -7,21 +7,21 @@ use std::time::Duration;
 
 use rand::rngs::Xoshiro256PlusPlus;
 use rand::{RngExt, SeedableRng};
-use reattempt::{Budget, Policy, retrying};
+use reattempt::{Budget, Cooldown, Policy, retrying};
 use tokio::task::{LocalSet, spawn_local};
 use tokio::time::{Instant, sleep, timeout};
 
 use crate::server::{OUTAGE_SECONDS, Server};
 
 const CLIENTS: usize = 100_000;
-/// Clients in one process share a budget.
+/// Clients in one process share a budget and a cooldown.
 const CLIENTS_PER_PROCESS: usize = 100;
 /// The mean pause between the end of one call and the start of the client's next.
 const THINK_SECONDS: f64 = 20.0;
 pub const SECONDS: u32 = 200;
 /// The last minute of a run shows how the fleet fares once the outage is long over.
 const LAST_MINUTE_MS: u32 = (SECONDS - 60) * 1000;
-const RETRY_AFTER: Duration = Duration::from_secs(30);
+pub const RETRY_AFTER: Duration = Duration::from_secs(30);
 
 #[derive(Clone)]
 pub struct Scenario {
@@ -39,6 +39,10 @@ pub enum Client {
     /// The server turns requests away with 429 and `Retry-After`.
     Hinted {
         is_spread: bool,
+    },
+    /// The clients of a process share a cooldown. Without hints, it has nothing to share.
+    Cooled {
+        hint: Option<Duration>,
     },
     /// Three layers of retries, the outermost with `total_retries` or not.
     Chain(Option<u32>),
@@ -78,6 +82,11 @@ impl Report {
     }
 }
 
+struct Process {
+    budget: Budget,
+    cooldown: Cooldown,
+}
+
 struct World {
     scenario: Scenario,
     started: Instant,
@@ -109,14 +118,14 @@ impl World {
         (self.chance() >= self.scenario.flakiness).then_some(())
     }
 
-    async fn call(&self, budget: &Budget) -> Option<()> {
+    async fn call(&self, process: &Process) -> Option<()> {
         let inner = || retrying!(policy = self.seeded_policy(), async || self.request());
         let middle = || retrying!(policy = self.seeded_policy(), async || inner().await);
         let policy = self.seeded_policy();
         match self.scenario.client {
             Client::Plain => inner().await,
             Client::Budgeted(_) => {
-                retrying!(policy = policy, budget = budget, async || self.request()).await
+                retrying!(policy = policy, budget = process.budget, async || self.request()).await
             }
             Client::Hinted { is_spread } => {
                 // A maximum equal to the hint leaves no room to spread it.
@@ -129,6 +138,15 @@ impl World {
                 )
                 .await
             }
+            Client::Cooled { hint } => {
+                retrying!(
+                    policy = policy,
+                    retry_after = |_| hint,
+                    cooldown = process.cooldown,
+                    async || self.request()
+                )
+                .await
+            }
             Client::Chain(None) => retrying!(policy = policy, async || middle().await).await,
             Client::Chain(Some(total)) => {
                 retrying!(policy = policy, total_retries = total, async || middle().await).await
@@ -136,10 +154,10 @@ impl World {
         }
     }
 
-    async fn call_for_ever(&self, mut pause: f64, budget: &Budget) {
+    async fn call_for_ever(&self, mut pause: f64, process: &Process) {
         loop {
             sleep(Duration::from_secs_f64(pause)).await;
-            let is_served = self.call(budget).await.is_some();
+            let is_served = self.call(process).await.is_some();
             let mut report = self.report.borrow_mut();
             report.calls.add(is_served);
             if self.now_ms() >= LAST_MINUTE_MS {
@@ -154,11 +172,11 @@ impl World {
     }
 }
 
-async fn client(world: Rc<World>, budget: Rc<Budget>) {
+async fn client(world: Rc<World>, process: Rc<Process>) {
     let until_outage = Duration::from_secs(OUTAGE_SECONDS.start.into());
-    let _ = timeout(until_outage, world.call_for_ever(world.think(), &budget)).await;
+    let _ = timeout(until_outage, world.call_for_ever(world.think(), &process)).await;
     // The outage breaks every connection, and each client calls within a second to reconnect.
-    world.call_for_ever(world.chance(), &budget).await;
+    world.call_for_ever(world.chance(), &process).await;
 }
 
 pub fn run(scenario: Scenario) -> io::Result<Report> {
@@ -173,12 +191,13 @@ pub fn run(scenario: Scenario) -> io::Result<Report> {
             report: Report { load: vec![0; SECONDS as usize], ..Report::default() }.into(),
         });
         for _ in 0..CLIENTS / CLIENTS_PER_PROCESS {
-            let budget = Rc::new(match world.scenario.client {
+            let budget = match world.scenario.client {
                 Client::Budgeted(Some(period)) => Budget::new(100, 0.1).refill_every(period),
                 _ => Budget::new(100, 0.1),
-            });
+            };
+            let process = Rc::new(Process { budget, cooldown: Cooldown::new() });
             for _ in 0..CLIENTS_PER_PROCESS {
-                spawn_local(client(Rc::clone(&world), Rc::clone(&budget)));
+                spawn_local(client(Rc::clone(&world), Rc::clone(&process)));
             }
         }
         sleep(Duration::from_secs(SECONDS.into()) - Duration::from_millis(1)).await;

@@ -82,35 +82,47 @@ impl Deadline {
     }
 }
 
+/// When something began, if it has. On a target with no clock, no time ever passes.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Since(Option<Moment>);
+
+impl Since {
+    pub(crate) fn now(clock: Clock) -> Self {
+        Self(host::HAS_CLOCK.then(|| Moment::now(clock, &Scope::EMPTY)))
+    }
+
+    pub(crate) fn elapsed(&self) -> Duration {
+        self.0.map_or(Duration::ZERO, |moment| moment.elapsed(&Scope::EMPTY))
+    }
+}
+
+/// Rounded down.
+pub(crate) fn whole_millis(time: Duration) -> Duration {
+    Duration::new(time.as_secs(), time.subsec_millis() * 1_000_000)
+}
+
 /// The longest of the waits that a server has asked for, which runs out with time.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Hint {
     length: Duration,
-    /// On a target with no clock there is no start, and the hint never runs out.
-    since: Option<Moment>,
+    since: Since,
 }
 
 impl Hint {
-    pub(crate) const NONE: Self = Self { length: Duration::ZERO, since: None };
+    pub(crate) const NONE: Self = Self { length: Duration::ZERO, since: Since(None) };
 
     /// Makes it last `wait` from now, unless it lasts that long already. Returns whether it grew.
     pub(crate) fn extend(&mut self, wait: Duration) -> bool {
-        let grows = wait > self.length.saturating_sub(self.elapsed());
+        let grows = wait > self.length.saturating_sub(self.since.elapsed());
         if grows {
-            let since = host::HAS_CLOCK.then(|| Moment::now(Clock::Task, &Scope::EMPTY));
-            *self = Self { length: wait, since };
+            *self = Self { length: wait, since: Since::now(Clock::Task) };
         }
         grows
     }
 
     /// It runs out in whole milliseconds, so a hint that is passed on at once stays as it was given.
     pub(crate) fn left(&self) -> Option<Duration> {
-        let elapsed = self.elapsed();
-        let whole = Duration::new(elapsed.as_secs(), elapsed.subsec_millis() * 1_000_000);
-        (elapsed < self.length).then(|| self.length - whole)
-    }
-
-    fn elapsed(&self) -> Duration {
-        self.since.map_or(Duration::ZERO, |since| since.elapsed(&Scope::EMPTY))
+        let elapsed = self.since.elapsed();
+        (elapsed < self.length).then(|| self.length - whole_millis(elapsed))
     }
 }

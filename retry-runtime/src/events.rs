@@ -4,6 +4,7 @@ use core::fmt;
 use core::time::Duration;
 
 use crate::outcome::Fallible;
+use crate::platform::{HasClock, Platform};
 
 /// Why there is no further attempt.
 ///
@@ -82,6 +83,7 @@ impl fmt::Display for Reason {
 pub struct RetryEvent<'a, O> {
     attempt: u32,
     delay: Duration,
+    since_first_failure: Duration,
     // Unique, so that an async hook is `Send` if the outcome is, without it being `Sync`.
     outcome: &'a mut O,
 }
@@ -95,6 +97,16 @@ impl<O> RetryEvent<'_, O> {
     /// The wait that comes next.
     pub fn delay(&self) -> Duration {
         self.delay
+    }
+
+    /// The time since the first failure of the current streak.
+    ///
+    /// The `Platform` bound holds wherever the target has a clock.
+    pub fn since_first_failure(&self) -> Duration
+    where
+        for<'a> Platform<'a>: HasClock,
+    {
+        self.since_first_failure
     }
 
     /// What the attempt returned.
@@ -126,20 +138,29 @@ impl<O: Fallible> RetryEvent<'_, O> {
 /// ```
 #[derive(Debug)]
 pub struct FinishEvent<'a, O> {
-    attempts: u32,
-    reason: Reason,
+    end: RecoverEvent,
     outcome: &'a O,
 }
 
 impl<O> FinishEvent<'_, O> {
     /// How many attempts were made, the last included.
     pub fn attempts(&self) -> u32 {
-        self.attempts
+        self.end.attempts
     }
 
     /// Why the call ended.
     pub fn reason(&self) -> Reason {
-        self.reason
+        self.end.reason
+    }
+
+    /// The time since the first failure of the current streak, or zero if nothing failed.
+    ///
+    /// The `Platform` bound holds wherever the target has a clock.
+    pub fn since_first_failure(&self) -> Duration
+    where
+        for<'a> Platform<'a>: HasClock,
+    {
+        self.end.since_first_failure
     }
 
     /// What the last attempt returned, before any `recover`.
@@ -164,8 +185,9 @@ impl<O> FinishEvent<'_, O> {
 /// ```
 #[derive(Clone, Copy, Debug)]
 pub struct RecoverEvent {
-    attempts: u32,
-    reason: Reason,
+    pub(crate) attempts: u32,
+    pub(crate) reason: Reason,
+    pub(crate) since_first_failure: Duration,
 }
 
 impl RecoverEvent {
@@ -178,19 +200,29 @@ impl RecoverEvent {
     pub fn reason(&self) -> Reason {
         self.reason
     }
+
+    /// The time since the first failure of the current streak.
+    ///
+    /// The `Platform` bound holds wherever the target has a clock.
+    pub fn since_first_failure(&self) -> Duration
+    where
+        for<'a> Platform<'a>: HasClock,
+    {
+        self.since_first_failure
+    }
 }
 
 /// The event for a call whose attempt number `attempt` has failed.
-pub fn retry_event<O>(outcome: &mut O, attempt: u32, delay: Duration) -> RetryEvent<'_, O> {
-    RetryEvent { attempt, delay, outcome }
+pub fn retry_event<O>(
+    outcome: &mut O,
+    attempt: u32,
+    delay: Duration,
+    since_first_failure: Duration,
+) -> RetryEvent<'_, O> {
+    RetryEvent { attempt, delay, since_first_failure, outcome }
 }
 
 /// The event for a call that has ended.
-pub fn finish_event<O>(outcome: &O, (attempts, reason): (u32, Reason)) -> FinishEvent<'_, O> {
-    FinishEvent { attempts, reason, outcome }
-}
-
-/// The event for a call that has ended in an error.
-pub fn recover_event((attempts, reason): (u32, Reason)) -> RecoverEvent {
-    RecoverEvent { attempts, reason }
+pub fn finish_event<O>(outcome: &O, end: RecoverEvent) -> FinishEvent<'_, O> {
+    FinishEvent { end, outcome }
 }

@@ -73,13 +73,13 @@ pub use timeout::TimedOut;
 #[doc(hidden)]
 pub mod __private {
     pub use crate::call::{
-        AnyPolicy, AsPolicy, Call, Case, Deferred, Driver, Failure, Found, Health, Heeded, Literal,
-        Site, SitePolicy, Verdict, Written, ends_with,
+        AnyPolicy, AsPolicy, Awaited, Blocked, Call, Case, Deferred, Driver, Failure, Found,
+        Health, Heeded, Literal, Site, SitePolicy, Verdict, Written, ends_with,
     };
     #[cfg(feature = "std")]
     pub use crate::cancel::{Cancel, block_until};
     pub use crate::clock::Deadline;
-    pub use crate::events::{finish_event, recover_event, retry_event};
+    pub use crate::events::{finish_event, retry_event};
     pub use crate::expansion::*;
     pub use crate::policy::Run;
     pub use crate::policy::rules::{nearest_jitter, nearest_multiplier};
@@ -88,7 +88,7 @@ pub mod __private {
     pub use crate::test_util::timeline::{are_any_lost, is_lossy};
     pub use crate::timeout::{Cutoff, FromTimedOut};
     pub use crate::vocabulary::Kind;
-    pub use crate::wait::{Awaited, Blocked, block_with, sleep_with};
+    pub use crate::wait::{block_with, sleep_with};
     pub use crate::{
         __describe_error as describe_error, __describe_inferred_error as describe_inferred_error,
         __find_policy as find_policy, __if_lost as if_lost, __pass_error as pass_error,

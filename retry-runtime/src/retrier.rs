@@ -7,10 +7,10 @@ use crate::call::{
     Call, DEFAULT_MAX_RETRY_AFTER, Driver, Failure, Health, Site, Started, Verdict, WithDeadline,
     least,
 };
-use crate::clock::{Deadline, Stopwatch};
+use crate::clock::{Deadline, Since, Stopwatch};
 use crate::cooldown::Cooldown;
 use crate::events::Reason;
-use crate::platform::{HasClock, Platform};
+use crate::platform::{Clock, HasClock, Platform};
 use crate::policy::{BackOff, Limits};
 use crate::report::{Description, Shown};
 
@@ -62,6 +62,7 @@ struct State {
     policy_deadline: Option<Duration>,
     quiet: Option<Quiet>,
     failures: u32,
+    first_failure: Since,
 }
 
 /// Measures how long nothing has failed, for `reset_after`.
@@ -85,6 +86,7 @@ impl<P: BackOff> Retrier<P> {
             policy_deadline,
             quiet: None,
             failures: 0,
+            first_failure: Since::default(),
         };
         Self { policy, call, budget: None, cooldown: None, state }
     }
@@ -188,6 +190,9 @@ impl<P: BackOff, B: Borrow<Budget>, C: Borrow<Cooldown>> Retrier<P, B, C> {
             let plan = self.start_afresh();
             self.call.begin_streak(plan, ());
         }
+        if self.state.failures == 0 {
+            self.state.first_failure = Since::now(Clock::Task);
+        }
         self.state.failures = self.state.failures.saturating_add(1);
         let mut failure = Failure::new(Verdict::Failed);
         failure.limits = self.state.limits;
@@ -220,9 +225,20 @@ impl<P: BackOff, B: Borrow<Budget>, C: Borrow<Cooldown>> Retrier<P, B, C> {
         self.call.retries()
     }
 
+    /// The time since the first failure since it last started afresh, or zero if there is none.
+    ///
+    /// The `Platform` bound holds wherever the target has a clock.
+    pub fn since_first_failure(&self) -> Duration
+    where
+        for<'a> Platform<'a>: HasClock,
+    {
+        self.state.first_failure.elapsed()
+    }
+
     fn start_afresh(&mut self) -> WithDeadline<Started<P::Execution>> {
         let (plan, policy_deadline) = Started::new(self.policy.start());
         (self.state.policy_deadline, self.state.failures) = (policy_deadline, 0);
+        self.state.first_failure = Since::default();
         self.state.keep_quiet_from_now(Duration::ZERO);
         (plan, least(self.state.deadline, policy_deadline))
     }

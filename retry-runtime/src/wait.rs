@@ -1,6 +1,5 @@
 //! The wait between two attempts, with our sleepers or the user's. Virtual time replaces them all.
 
-use core::convert::Infallible;
 use core::mem;
 use core::pin::Pin;
 use core::task::{Context, Poll, ready};
@@ -23,11 +22,6 @@ pub enum Pause<T> {
     Running(T),
 }
 
-/// The wait of sync code, which needs no timer.
-pub type Blocked = Pause<Infallible>;
-/// The wait of async code.
-pub type Awaited = Pause<Timer>;
-
 impl<T> Pause<T> {
     pub(crate) fn due(&self) -> Option<Duration> {
         if let Self::Due(delay) = *self { Some(delay) } else { None }
@@ -40,7 +34,7 @@ impl<T> Pause<T> {
     }
 }
 
-impl Awaited {
+impl Pause<Timer> {
     pub(crate) fn start(&mut self) -> &mut Self {
         if let Self::Due(delay) = *self {
             #[cfg(feature = "test-util")]
@@ -53,7 +47,7 @@ impl Awaited {
     }
 }
 
-impl Future for Awaited {
+impl Future for Pause<Timer> {
     type Output = ();
 
     fn poll(mut self: Pin<&mut Self>, cx: &mut Context<'_>) -> Poll<()> {

@@ -18,8 +18,17 @@ impl io::Write for Buffer {
     }
 }
 
-/// The events of `work`, as a JSON subscriber writes them.
+/// The events of `work`, without the field that depends on the clock.
 pub fn events<T>(work: impl FnOnce() -> T) -> Vec<Value> {
+    let mut events = timed_events(work);
+    events
+        .iter_mut()
+        .for_each(|event| _ = event.as_object_mut().unwrap().remove("since_first_failure"));
+    events
+}
+
+/// The events of `work`, as a JSON subscriber writes them.
+pub fn timed_events<T>(work: impl FnOnce() -> T) -> Vec<Value> {
     let buffer = Buffer::default();
     let writer = buffer.clone();
     let subscriber = tracing_subscriber::fmt()

@@ -50,7 +50,7 @@ impl Expansion<'_> {
 
     fn retry_event(&self, outcome: &TokenStream) -> TokenStream {
         let private = &self.private;
-        code!(#private::retry_event(#outcome, __call.attempts(), __call.delay()))
+        code!(#private::retry_event(#outcome, __call.attempts(), __call.delay(), __call.since_first_failure()))
     }
 
     /// Declares `__cutoff`. That comes before the hook begins, which may borrow `self` uniquely.
@@ -110,7 +110,7 @@ impl Expansion<'_> {
             None => retry_loop,
         };
         let Some(recover) = &self.options.recover else { return finished };
-        let arguments = [code!(__error), code!(#private::recover_event(__call.end()))];
+        let arguments = [code!(__error), code!(__call.end())];
         let arguments = &arguments[..recover.parameter_count()];
         let recovered = match recover {
             Callback::Async { parameters, body, .. } => {

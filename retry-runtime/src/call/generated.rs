@@ -1,19 +1,49 @@
 //! The part of a call that only generated code uses.
 
+use core::convert::Infallible;
 use core::time::Duration;
 
 use super::case::Cases;
 use super::rules::{Left, least, pass_on_awaited_hints};
 use super::{Call, Failure, Heeded, Plan, Timing, Verdict};
-use crate::clock::Stopwatch;
+use crate::clock::{Since, Stopwatch};
 use crate::cooldown::Cooldown;
-use crate::events::Reason;
+use crate::events::{Reason, RecoverEvent};
 use crate::outcome::Outcome;
+use crate::platform::host::Timer;
 use crate::platform::{HasClock, HasSleeper, HasStd, HasTimer, Platform};
-use crate::report::Description;
+use crate::report::{Description, Event};
 use crate::scope::{Allowance, MaybeTotal, Scope, Total};
 use crate::timeout::Timeout;
-use crate::wait::{Awaited, Pause};
+use crate::wait::Pause;
+
+/// What the call of a sync function remembers besides. It needs no timer.
+pub type Blocked = Extras<Infallible>;
+/// What the call of an async function remembers besides.
+pub type Awaited = Extras<Timer>;
+
+/// What generated code needs, and a supervisor of many keys should not pay for.
+#[derive(Debug)]
+pub struct Extras<R> {
+    pause: Pause<R>,
+    gave_up: Option<Reason>,
+    /// Of the current streak.
+    first_failure: Since,
+    #[cfg(feature = "test-util")]
+    has_lost_success: bool,
+}
+
+impl<R> Default for Extras<R> {
+    fn default() -> Self {
+        Self {
+            pause: Pause::None,
+            gave_up: None,
+            first_failure: Since::default(),
+            #[cfg(feature = "test-util")]
+            has_lost_success: false,
+        }
+    }
+}
 
 impl<P: Plan, W, T, C> Call<P, W, T, C> {
     /// Adds the `case`s.
@@ -32,7 +62,7 @@ impl<P: Plan, W, T, C> Call<P, W, T, C> {
     }
 }
 
-impl<P: Plan, R, T: Timing, C: Cases, A: MaybeTotal> Call<P, Pause<R>, T, C, A> {
+impl<P: Plan, R, T: Timing, C: Cases, A: MaybeTotal> Call<P, Extras<R>, T, C, A> {
     /// Like `end_within`, with a `written` deadline too.
     pub fn start_deadline(&mut self, written: Duration, of_policy: Option<Duration>)
     where
@@ -61,9 +91,15 @@ impl<P: Plan, R, T: Timing, C: Cases, A: MaybeTotal> Call<P, Pause<R>, T, C, A> 
     /// An attempt failed. Returns whether the call ends, or else a wait is due.
     #[cold]
     pub fn ends_after(&mut self, failure: &Failure, about: Description<'_>) -> bool {
-        let Ok(delay) = self.failed(failure, about) else { return true };
-        *self.pause() = Pause::Due(delay);
-        false
+        if self.retries() == 0 {
+            self.extras().first_failure = Since::now(self.site.driver.clock());
+        }
+        let next = self.failed(failure, about);
+        match next {
+            Ok(delay) => self.extras().pause = Pause::Due(delay),
+            Err(reason) => self.extras().gave_up = Some(reason),
+        }
+        next.is_err()
     }
 
     /// `on_retry` has ended, or was cut off. Returns whether the call ends too.
@@ -77,6 +113,12 @@ impl<P: Plan, R, T: Timing, C: Cases, A: MaybeTotal> Call<P, Pause<R>, T, C, A> 
     pub fn abandon_wait(&mut self, reason: Reason, about: Description<'_>) {
         pass_on_awaited_hints(None);
         self.give_up(reason, about);
+    }
+
+    fn give_up(&mut self, reason: Reason, about: Description<'_>) {
+        let history = self.stage.history(self.site);
+        history.extras.gave_up = Some(reason);
+        history.reporter.report(self.site, history.attempts, Event::GiveUp(reason), about);
     }
 
     /// Returns whether a wait for `cooldown` is due before the next attempt.
@@ -109,7 +151,7 @@ impl<P: Plan, R, T: Timing, C: Cases, A: MaybeTotal> Call<P, Pause<R>, T, C, A> 
             decision.tell_totals(next, 0);
         }
         match next {
-            Ok(delay) => *self.pause() = Pause::Due(delay),
+            Ok(delay) => self.extras().pause = Pause::Due(delay),
             Err(reason) if is_retry => self.give_up(reason, about),
             Err(_) => {}
         }
@@ -118,21 +160,21 @@ impl<P: Plan, R, T: Timing, C: Cases, A: MaybeTotal> Call<P, Pause<R>, T, C, A> 
 
     /// Whether the call has ended without a success.
     pub fn has_given_up(&self) -> bool {
-        self.history().is_some_and(|history| history.gave_up.is_some())
+        self.history().is_some_and(|history| history.extras.gave_up.is_some())
     }
 
     /// An attempt succeeded, and a test wants the first success lost. Returns whether this was it.
     #[cfg(feature = "test-util")]
     pub fn lose_success(&mut self) -> bool {
         let history = self.stage.history(self.site);
-        let is_first = !core::mem::replace(&mut history.has_lost_success, true);
+        let is_first = !core::mem::replace(&mut history.extras.has_lost_success, true);
         history.attempts = history.attempts.saturating_add(is_first.into());
         is_first
     }
 
     /// The wait that is due.
     pub fn delay(&self) -> Duration {
-        self.history().and_then(|history| history.pause.due()).unwrap_or_default()
+        self.history().and_then(|history| history.extras.pause.due()).unwrap_or_default()
     }
 
     /// Sleeps the thread for the wait that is due, if one is.
@@ -142,19 +184,25 @@ impl<P: Plan, R, T: Timing, C: Cases, A: MaybeTotal> Call<P, Pause<R>, T, C, A> 
         for<'a> Platform<'a>: HasSleeper,
     {
         let _entered = self.scope().enter();
-        self.pause().block();
+        self.extras().pause.block();
     }
 
-    fn pause(&mut self) -> &mut Pause<R> {
-        &mut self.stage.history(self.site).pause
+    fn extras(&mut self) -> &mut Extras<R> {
+        &mut self.stage.history(self.site).extras
     }
 
-    /// How many attempts a call that has ended made, and why it made no more.
-    pub fn end(&self) -> (u32, Reason) {
-        match self.history().and_then(|history| history.gave_up) {
+    /// How a call that has ended did so.
+    pub fn end(&self) -> RecoverEvent {
+        let (attempts, reason) = match self.history().and_then(|history| history.extras.gave_up) {
             Some(reason) => (self.attempts(), reason),
             None => (self.next_attempt(), Reason::Succeeded),
-        }
+        };
+        RecoverEvent { attempts, reason, since_first_failure: self.since_first_failure() }
+    }
+
+    /// The time since the first failure of the streak.
+    pub fn since_first_failure(&self) -> Duration {
+        self.history().map_or(Duration::ZERO, |history| history.extras.first_failure.elapsed())
     }
 
     /// The time until the call's own deadline, or that of an enclosing `total_retries`.
@@ -185,12 +233,12 @@ impl<P: Plan, R, T: Timing, C: Cases, A: MaybeTotal> Call<P, Pause<R>, T, C, A> 
 impl<P: Plan, T: Timing, C: Cases, A: MaybeTotal> Call<P, Awaited, T, C, A> {
     /// Begins the wait that is due, if one is.
     #[cold]
-    pub fn sleep(&mut self) -> &mut Awaited
+    pub fn sleep(&mut self) -> &mut Pause<Timer>
     where
         for<'a> Platform<'a>: HasTimer,
     {
         let _entered = self.scope().enter();
-        self.pause().start()
+        self.extras().pause.start()
     }
 }
 
@@ -198,7 +246,7 @@ impl<P: Plan, T: Timing, C: Cases, A: MaybeTotal> Call<P, Awaited, T, C, A> {
 /// whether the call ends with it. One function in place of a branch keeps annotated code quick to build.
 pub fn ends_with<O: Outcome<Value = T>, T>(
     outcome: &O,
-    call: &mut Call<impl Plan, Pause<impl Sized>, impl Timing, (), impl MaybeTotal>,
+    call: &mut Call<impl Plan, Extras<impl Sized>, impl Timing, (), impl MaybeTotal>,
     about: Description<'_>,
 ) -> bool {
     if outcome.value().is_none() {

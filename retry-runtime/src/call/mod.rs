@@ -15,14 +15,13 @@ use core::time::Duration;
 use crate::budget::Budget;
 use crate::clock::Deadline;
 use crate::events::Reason;
-use crate::policy::Tally;
-use crate::report::{Description, Event, IS_REPORTING, Reporter};
+use crate::report::{Description, Event, Reporter};
 use crate::scope::MaybeTotal;
 pub use case::Case;
 use case::Cases;
 pub(crate) use failure::DEFAULT_MAX_RETRY_AFTER;
 pub use failure::{Failure, Health, Heeded, Verdict};
-pub use generated::ends_with;
+pub use generated::{Awaited, Blocked, ends_with};
 pub use plan::{AnyPolicy, AsPolicy, Deferred, Found, Written};
 pub(crate) use plan::{Plan, Started, WithDeadline};
 use rules::Decision;
@@ -31,7 +30,7 @@ pub use site::{Driver, Literal, Site, SitePolicy};
 
 /// All that one call remembers.
 ///
-/// `P` is its policy. `W` holds the wait of generated code, `T` a deadline, `C` the `case`s and `A`
+/// `P` is its policy. `W` is what only generated code needs, `T` a deadline, `C` the `case`s and `A`
 /// the `total_retries`. Each of those is `()` where it is not used, and then costs nothing.
 #[expect(missing_debug_implementations, reason = "an execution need not be `Debug`")]
 pub struct Call<P: Plan, W, T = (), C = (), A = ()> {
@@ -58,12 +57,11 @@ type Stored<T> = T;
 struct History<E, W> {
     /// The attempts that have ended without ending the call in success.
     attempts: u32,
-    gave_up: Option<Reason>,
-    has_lost_success: bool,
     reporter: Reporter,
-    pause: W,
-    /// These two belong to the current streak.
-    tally: Tally,
+    extras: W,
+    /// The rest belongs to the current streak. These are the waits granted, and their sum.
+    retries: u32,
+    waited: Duration,
     execution: E,
 }
 
@@ -141,11 +139,8 @@ impl<P: Plan, W: Default, T: Timing, C: Cases, A: MaybeTotal> Call<P, W, T, C, A
         if let Some(budget) = budget {
             budget.record_success();
         }
-        if let (Stage::Failing(history), true) = (&self.stage, IS_REPORTING) {
-            // A lost success leaves a history with no failure in it.
-            if history.attempts > history.has_lost_success.into() {
-                history.reporter.report(self.site, self.next_attempt(), Event::Recovery, about);
-            }
+        if let Stage::Failing(history) = &mut self.stage {
+            history.reporter.succeeded(history.attempts.saturating_add(1), about);
         }
     }
 
@@ -158,13 +153,9 @@ impl<P: Plan, W: Default, T: Timing, C: Cases, A: MaybeTotal> Call<P, W, T, C, A
         let next = self.decision(failure).make();
         let history = self.stage.history(self.site);
         history.attempts = history.attempts.saturating_add(1);
-        match next {
-            Ok(delay) => {
-                let retry = Event::Retry { delay, cause: failure.verdict.as_str() };
-                history.reporter.report(self.site, history.attempts, retry, about);
-            }
-            Err(reason) => self.give_up(reason, about),
-        }
+        let (cause, retries) = (failure.verdict.as_str(), history.retries);
+        let event = next.map_or_else(Event::GiveUp, |delay| Event::Retry { delay, cause, retries });
+        history.reporter.report(self.site, history.attempts, event, about);
         next
     }
 
@@ -174,7 +165,8 @@ impl<P: Plan, W: Default, T: Timing, C: Cases, A: MaybeTotal> Call<P, W, T, C, A
             site: self.site,
             failure,
             execution: &mut history.execution,
-            tally: &mut history.tally,
+            retries: &mut history.retries,
+            waited: &mut history.waited,
             case: failure.case.and_then(|index| self.cases.get(index)),
             deadline: self.timing.get_mut(),
             total: self.total.get(),
@@ -194,19 +186,14 @@ impl<P: Plan, W: Default, T: Timing, C: Cases, A: MaybeTotal> Call<P, W, T, C, A
         self.end_within(deadline);
         self.cases.renew(cases);
         let history = self.stage.history(self.site);
-        (history.execution, history.tally) = (plan.start(self.site), Tally::ZERO);
+        history.execution = plan.start(self.site);
+        (history.retries, history.waited) = (0, Duration::ZERO);
+        history.reporter.begin_streak();
     }
 
     /// Gives the call a name that is known only at run time.
     pub fn rename(&mut self, name: &str) {
         self.stage.history(self.site).reporter.rename(name);
-    }
-
-    /// Ends the call without a success.
-    pub(crate) fn give_up(&mut self, reason: Reason, about: Description<'_>) {
-        let history = self.stage.history(self.site);
-        history.gave_up = Some(reason);
-        history.reporter.report(self.site, history.attempts, Event::GiveUp(reason), about);
     }
 
     /// The number of the attempt that runs next, from 1.
@@ -221,7 +208,7 @@ impl<P: Plan, W: Default, T: Timing, C: Cases, A: MaybeTotal> Call<P, W, T, C, A
 
     /// How many waits the current streak has been granted.
     pub(crate) fn retries(&self) -> u32 {
-        self.history().map_or(0, |history| history.tally.retries)
+        self.history().map_or(0, |history| history.retries)
     }
 
     fn history(&self) -> Option<&History<P::Execution, W>> {
@@ -240,11 +227,10 @@ impl<P: Plan, W: Default> Stage<P, W> {
             Self::Planned(plan) => {
                 *self = Self::Failing(Stored::from(History {
                     attempts: 0,
-                    gave_up: None,
-                    has_lost_success: false,
                     reporter: Reporter::default(),
-                    pause: W::default(),
-                    tally: Tally::ZERO,
+                    extras: W::default(),
+                    retries: 0,
+                    waited: Duration::ZERO,
                     execution: plan.start(site),
                 }));
                 self.history(site)
@@ -261,16 +247,16 @@ mod tests {
     #[test]
     fn the_largest_count_is_reached() {
         const SITE: &Site = &Site::of(Driver::Sync, "", || "");
-        let mut call = Call::<_, crate::wait::Blocked>::new(
+        let mut call = Call::<_, Blocked>::new(
             SITE,
             plan::Copied::new(FixedBackOff::new(Duration::ZERO).into()).0,
         );
         let history = call.stage.history(SITE);
-        (history.attempts, history.tally.retries) = (u32::MAX - 1, u32::MAX - 1);
+        (history.attempts, history.retries) = (u32::MAX - 1, u32::MAX - 1);
         let mut failure = Failure::new(Verdict::Failed);
         failure.max_retries(u32::MAX);
-        let mut fail = || call.failed(&failure, Description::NONE).is_ok();
-        assert_eq!([fail(), fail()], [true, false]);
-        assert_eq!(call.end(), (u32::MAX, Reason::Exhausted));
+        let mut ends = || call.ends_after(&failure, Description::NONE);
+        assert_eq!([ends(), ends()], [false, true]);
+        assert_eq!((call.end().attempts(), call.end().reason()), (u32::MAX, Reason::Exhausted));
     }
 }

@@ -7,7 +7,7 @@ use super::failure::{Failure, Verdict};
 use super::site::{Driver, Site};
 use crate::clock::Deadline;
 use crate::events::Reason;
-use crate::policy::{BackOffExecution, Tally};
+use crate::policy::BackOffExecution;
 use crate::scope::{Total, for_each_allowance};
 
 /// The parts of a call that the decision needs, whatever their types.
@@ -15,8 +15,9 @@ pub(super) struct Decision<'a> {
     pub(super) site: &'static Site,
     pub(super) failure: &'a Failure,
     pub(super) execution: &'a mut dyn BackOffExecution,
-    /// The waits granted in this streak, without what hints have added.
-    pub(super) tally: &'a mut Tally,
+    /// The waits granted in this streak, and their sum without what hints have added.
+    pub(super) retries: &'a mut u32,
+    pub(super) waited: &'a mut Duration,
     /// The first `case` that the error matches.
     pub(super) case: Option<&'a mut AnyCase<'a>>,
     pub(super) deadline: Option<&'a mut Deadline>,
@@ -79,7 +80,8 @@ impl Decision<'_> {
         require(left.retries != Some(0), Reason::TotalRetries)?;
         require(!failure.is_cancelled, Reason::Cancelled)?;
 
-        self.tally.add(wait);
+        *self.retries = self.retries.saturating_add(1);
+        *self.waited = self.waited.saturating_add(wait);
         if hint <= wait {
             return Ok(wait);
         }
@@ -97,7 +99,7 @@ impl Decision<'_> {
 
     /// Asks the call's own policy at every failure, so that its limits bound the `case`s too.
     fn next_wait(&mut self) -> Option<Duration> {
-        if self.failure.limits.are_reached(self.tally) {
+        if self.failure.limits.are_reached(*self.retries, *self.waited) {
             return None;
         }
         let own = self.execution.next_back_off()?;

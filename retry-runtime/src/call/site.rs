@@ -135,11 +135,14 @@ impl Literal {
 }
 
 impl Driver {
+    pub(crate) fn clock(self) -> Clock {
+        if self == Self::Sync { Clock::Thread } else { Clock::Task }
+    }
+
     /// Generated code runs its call in a scope, which the other drivers cannot do.
     pub(super) fn start_stopwatch(self) -> Stopwatch {
         match self {
-            Self::Sync => Stopwatch::start(Clock::Thread, Scope::with_own_time()),
-            Self::Async => Stopwatch::start(Clock::Task, Scope::with_own_time()),
+            Self::Sync | Self::Async => Stopwatch::start(self.clock(), Scope::with_own_time()),
             Self::Retrier | Self::Supervisor => Stopwatch::start_unscoped(),
         }
     }

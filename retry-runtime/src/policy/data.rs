@@ -1,6 +1,5 @@
 use core::time::Duration;
 
-use super::execution::Tally;
 use super::jitter::Jitter;
 use super::rules;
 use super::schedule::{Bounds, DEFAULT_MULTIPLIER, Schedule};
@@ -64,9 +63,9 @@ pub(crate) struct Limits {
 impl Limits {
     pub(crate) const NONE: Self = Self { max_retries: None, max_elapsed: None };
 
-    pub(crate) fn are_reached(&self, tally: &Tally) -> bool {
-        self.max_retries.is_some_and(|max| tally.retries >= max)
-            || self.max_elapsed.is_some_and(|max| tally.waited >= max)
+    pub(crate) fn are_reached(&self, retries: u32, waited: Duration) -> bool {
+        self.max_retries.is_some_and(|max| retries >= max)
+            || self.max_elapsed.is_some_and(|max| waited >= max)
     }
 }
 

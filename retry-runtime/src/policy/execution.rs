@@ -89,22 +89,6 @@ impl Iterator for PolicyExecution {
 
 impl FusedIterator for PolicyExecution {}
 
-/// The waits handed out so far.
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct Tally {
-    pub(crate) retries: u32,
-    pub(crate) waited: Duration,
-}
-
-impl Tally {
-    pub(crate) const ZERO: Self = Self { retries: 0, waited: Duration::ZERO };
-
-    pub(crate) fn add(&mut self, wait: Duration) {
-        self.retries = self.retries.saturating_add(1);
-        self.waited = self.waited.saturating_add(wait);
-    }
-}
-
 /// A run through a policy that is owned, borrowed or shared. It reads no clock, so whoever drives it
 /// has to keep the deadline.
 #[derive(Clone, Debug)]
@@ -133,8 +117,7 @@ impl<P: BuiltIn> Run<P> {
     }
 
     fn is_exhausted(&self, policy: &Policy) -> bool {
-        let tally = Tally { retries: self.retries, waited: self.waited };
-        policy.terms.limits.are_reached(&tally)
+        policy.terms.limits.are_reached(self.retries, self.waited)
     }
 
     /// Takes one step whatever the limits, leaving the choice within the wait's range to `pick`.

@@ -23,7 +23,6 @@ pub use data::Policy;
 pub(crate) use data::{DEFAULT_MAX_ATTEMPTS, Limits, OwnedDelays, Terms};
 #[cfg(feature = "std")]
 pub use erased::DynBackOff;
-pub(crate) use execution::Tally;
 pub use execution::{PolicyExecution, Run};
 pub use iter::{IterBackOff, IterExecution};
 pub use jitter::Jitter;

@@ -26,6 +26,8 @@ mod lost_reply;
 mod model;
 #[cfg(feature = "test-util")]
 mod nested_model;
+#[cfg(all(feature = "keyed", feature = "metrics", feature = "tracing"))]
+mod outage;
 #[cfg(feature = "http")]
 mod rate_limit;
 #[cfg(feature = "test-util")]

@@ -82,6 +82,7 @@ macro_rules! tests { ($($async:ident)?) => {
             "reattempt_retries_total login rejected 1",
             "reattempt_retry_attempt login [1.0, 2.0]",
             "reattempt_retry_delay_seconds login [0.001, 0.001]",
+            "reattempt_retrying_calls login 0",
         ]);
     }
 
@@ -209,7 +210,7 @@ fn every_metric_has_a_unit_and_a_description() {
         retrying!(max_attempts = 1, || None::<()>);
     });
     let all = recorder.snapshotter().snapshot().into_vec();
-    assert_eq!(all.len(), 6);
+    assert_eq!(all.len(), 7);
     for (key, unit, description, _) in all {
         let is_time = key.key().name().ends_with("_seconds");
         assert_eq!(unit, Some(if is_time { metrics::Unit::Seconds } else { metrics::Unit::Count }));

@@ -35,7 +35,7 @@ pages! {
     platforms,
     recipes if "http",
     supervisor if "keyed",
-    telemetry,
+    telemetry if "std",
     testing if "test-util",
 }
 

@@ -40,6 +40,6 @@ pub use retry_runtime::{
     RecoverEvent, Retrier, RetryEvent, TimedOut, parse_duration,
 };
 #[cfg(feature = "std")]
-pub use retry_runtime::{CancelToken, Cooldown, DynBackOff};
+pub use retry_runtime::{CancelToken, Cooldown, DynBackOff, Overrides};
 #[cfg(feature = "keyed")]
 pub use retry_runtime::{Keyed, keyed};

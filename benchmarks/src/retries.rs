@@ -4,6 +4,7 @@ use std::cell::Cell;
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
+use reattempt::Overrides;
 use subjects::Outcome;
 
 use crate::measure::{median, runtime};
@@ -31,10 +32,17 @@ async fn nanos(call: impl AsyncFn(&Cell<u64>) -> Outcome) -> String {
 }
 
 pub fn report() -> Result<()> {
+    // The others come as near to picking the subjects as they can.
+    let others = (1..1000).map(|n| format!("benchmarks::retries::site{n} => fixed(1s);"));
+    let overrides: Overrides = (others.collect::<String>() + "retries => fixed(0)").parse()?;
     println!("| | Sync | Async |\n|---|--:|--:|");
     runtime()?.block_on(async {
         let sync = nanos(async |calls| subjects::reattempt_sync(calls)).await;
         println!("| reattempt | {sync} | {} |", nanos(subjects::reattempt_async).await);
+        overrides.install();
+        let sync = nanos(async |calls| subjects::reattempt_sync(calls)).await;
+        println!("| reattempt, 1,000 overrides | {sync} | {} |", nanos(subjects::reattempt_async).await);
+        Overrides::default().install();
         println!("| retry-if | | {} |", nanos(subjects::retry_if_async).await);
         println!("| tokio-retry | | {} |", nanos(subjects::tokio_retry_async).await);
         let sync = nanos(async |calls| subjects::backon_sync(calls)).await;

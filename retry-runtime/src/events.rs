@@ -39,6 +39,8 @@ pub enum Reason {
     TotalRetries,
     /// `on_retry` returned an error.
     HookFailed,
+    /// A limit of an installed override was reached before the call's own.
+    Overridden,
 }
 
 impl Reason {
@@ -54,6 +56,7 @@ impl Reason {
             Self::HintTooLong => "hint_too_long",
             Self::TotalRetries => "total_retries",
             Self::HookFailed => "hook_failed",
+            Self::Overridden => "overridden",
         }
     }
 }

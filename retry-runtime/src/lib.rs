@@ -34,6 +34,10 @@ pub mod http;
 pub mod keyed;
 mod language;
 mod outcome;
+#[cfg_attr(not(feature = "std"), path = "overrides/absent.rs")]
+mod overrides;
+#[cfg(feature = "std")]
+mod pattern;
 mod platform;
 mod policy;
 mod report;
@@ -59,6 +63,8 @@ pub use keyed::Keyed;
 #[cfg(feature = "serde")]
 pub use language::as_table;
 pub use outcome::{Fallible, Outcome};
+#[cfg(feature = "std")]
+pub use overrides::Overrides;
 #[cfg(feature = "std")]
 pub use policy::DynBackOff;
 pub use policy::{

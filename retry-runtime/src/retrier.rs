@@ -203,7 +203,7 @@ impl<P: BackOff, B: Borrow<Budget>, C: Borrow<Cooldown>> Retrier<P, B, C> {
         if let Some(cooldown) = &self.cooldown {
             failure.cooldown(cooldown.borrow());
         }
-        self.call.rename(self.state.name.as_ref());
+        self.call.rename(self.state.name.as_ref(), &mut failure);
         let about = Description::new(Some(Shown::Display(&error, None)), None);
         self.call.failed(&failure, about).inspect(|&wait| self.state.keep_quiet_from_now(wait))
     }

@@ -77,10 +77,12 @@ impl Expansion<'_> {
         Some(value(&case_local(index), count))
     }
 
-    /// The `name`, if the site can hold it.
+    /// The `name`, if the site can hold it. The function's own would pass there for one that is not
+    /// written, and count for less in an override.
     pub(super) fn literal_name(&self) -> Option<TokenStream> {
         let name = self.options.name.as_ref()?;
-        matches!(ungroup(name), Expr::Lit(_)).then(|| name.to_token_stream())
+        let is_own = name.to_token_stream().to_string() == self.target.name.to_string();
+        (matches!(ungroup(name), Expr::Lit(_)) && !is_own).then(|| name.to_token_stream())
     }
 
     pub(super) fn may_have_deadline(&self) -> bool {

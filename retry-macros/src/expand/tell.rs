@@ -54,7 +54,9 @@ impl Expansion<'_> {
         ];
         let setters = self.limits(false).chain(setters.into_iter().flatten());
         let is_named_late = options.name.is_some() && self.literal_name().is_none();
-        let rename = is_named_late.then(|| self.name()).map(|name| code!(__call.rename(#name)));
+        let rename = is_named_late
+            .then(|| self.name())
+            .map(|name| code!(__call.rename(#name, &mut __failure)));
         let heed = self.cooldown().map(|cooldown| code!(__heeded = __failure.cooldown(#cooldown)));
         rename
             .into_iter()

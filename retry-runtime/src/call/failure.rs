@@ -79,6 +79,8 @@ pub struct Failure {
     pub is_cancelled: bool,
     pub(crate) limits: Limits,
     pub(super) is_within_budget: bool,
+    /// The call has been told its name since this failure, and has found its override by that.
+    pub(super) is_named: bool,
 }
 
 impl Failure {
@@ -92,6 +94,7 @@ impl Failure {
             max_retry_after: DEFAULT_MAX_RETRY_AFTER,
             is_within_budget: true,
             is_cancelled: false,
+            is_named: false,
         }
     }
 

@@ -118,7 +118,8 @@ impl<P: Plan, R, T: Timing, C: Cases, A: MaybeTotal> Call<P, Extras<R>, T, C, A>
     fn give_up(&mut self, reason: Reason, about: Description<'_>) {
         let history = self.stage.history(self.site);
         history.extras.gave_up = Some(reason);
-        history.reporter.report(self.site, history.attempts, Event::GiveUp(reason), about);
+        let event = Event::GiveUp { reason, overridden_by: None };
+        history.reporter.report(self.site, history.attempts, event, about);
     }
 
     /// Returns whether a wait for `cooldown` is due before the next attempt.

@@ -15,6 +15,7 @@ use core::time::Duration;
 use crate::budget::Budget;
 use crate::clock::Deadline;
 use crate::events::Reason;
+use crate::overrides::Steering;
 use crate::report::{Description, Event, Reporter};
 use crate::scope::MaybeTotal;
 pub use case::Case;
@@ -63,6 +64,7 @@ struct History<E, W> {
     retries: u32,
     waited: Duration,
     execution: E,
+    steering: Steering,
 }
 
 /// Where a call keeps its deadline: `()` if it is known to have none.
@@ -150,11 +152,16 @@ impl<P: Plan, W: Default, T: Timing, C: Cases, A: MaybeTotal> Call<P, W, T, C, A
         failure: &Failure,
         about: Description<'_>,
     ) -> Result<Duration, Reason> {
-        let next = self.decision(failure).make();
+        let mut decision = self.decision(failure);
+        let (next, is_overridden) = (decision.make(), decision.is_overridden);
         let history = self.stage.history(self.site);
         history.attempts = history.attempts.saturating_add(1);
         let (cause, retries) = (failure.verdict.as_str(), history.retries);
-        let event = next.map_or_else(Event::GiveUp, |delay| Event::Retry { delay, cause, retries });
+        let overridden_by = history.steering.pattern().filter(|_| is_overridden);
+        let event = match next {
+            Ok(delay) => Event::Retry { delay, cause, retries, overridden_by },
+            Err(reason) => Event::GiveUp { reason, overridden_by },
+        };
         history.reporter.report(self.site, history.attempts, event, about);
         next
     }
@@ -165,6 +172,8 @@ impl<P: Plan, W: Default, T: Timing, C: Cases, A: MaybeTotal> Call<P, W, T, C, A
             site: self.site,
             failure,
             execution: &mut history.execution,
+            steering: &mut history.steering,
+            is_overridden: false,
             retries: &mut history.retries,
             waited: &mut history.waited,
             case: failure.case.and_then(|index| self.cases.get(index)),
@@ -188,12 +197,16 @@ impl<P: Plan, W: Default, T: Timing, C: Cases, A: MaybeTotal> Call<P, W, T, C, A
         let history = self.stage.history(self.site);
         history.execution = plan.start(self.site);
         (history.retries, history.waited) = (0, Duration::ZERO);
+        history.steering = Steering::default();
         history.reporter.begin_streak();
     }
 
-    /// Gives the call a name that is known only at run time.
-    pub fn rename(&mut self, name: &str) {
-        self.stage.history(self.site).reporter.rename(name);
+    /// Gives the call a name that is known only at run time. It is told at each `failure`.
+    pub fn rename(&mut self, name: &str, failure: &mut Failure) {
+        let history = self.stage.history(self.site);
+        history.reporter.rename(name);
+        history.steering.follow(self.site, Some(name));
+        failure.is_named = true;
     }
 
     /// The number of the attempt that runs next, from 1.
@@ -232,6 +245,7 @@ impl<P: Plan, W: Default> Stage<P, W> {
                     retries: 0,
                     waited: Duration::ZERO,
                     execution: plan.start(site),
+                    steering: Steering::default(),
                 }));
                 self.history(site)
             }

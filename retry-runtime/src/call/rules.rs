@@ -7,6 +7,7 @@ use super::failure::{Failure, Verdict};
 use super::site::{Driver, Site};
 use crate::clock::Deadline;
 use crate::events::Reason;
+use crate::overrides::Steering;
 use crate::policy::BackOffExecution;
 use crate::scope::{Total, for_each_allowance};
 
@@ -15,6 +16,9 @@ pub(super) struct Decision<'a> {
     pub(super) site: &'static Site,
     pub(super) failure: &'a Failure,
     pub(super) execution: &'a mut dyn BackOffExecution,
+    pub(super) steering: &'a mut Steering,
+    /// Set if an override changes what is decided.
+    pub(super) is_overridden: bool,
     /// The waits granted in this streak, and their sum without what hints have added.
     pub(super) retries: &'a mut u32,
     pub(super) waited: &'a mut Duration,
@@ -26,7 +30,10 @@ pub(super) struct Decision<'a> {
 
 impl Decision<'_> {
     /// The wait before the next attempt, or why there is none.
-    pub(super) fn make(mut self) -> Result<Duration, Reason> {
+    pub(super) fn make(&mut self) -> Result<Duration, Reason> {
+        if !self.failure.is_named {
+            self.steering.follow(self.site, None);
+        }
         if self.failure.verdict == Verdict::TimedOut {
             pass_on_awaited_hints(self.total);
         }
@@ -67,21 +74,25 @@ impl Decision<'_> {
         let passed_on = left.hint.filter(|_| left.retries != Some(0));
         let (failure, hint) = (self.failure, self.failure.hint.max(passed_on).unwrap_or_default());
         require(failure.verdict.is_retryable(), Reason::NotRetryable)?;
-        let wait = self.next_wait().ok_or(Reason::Exhausted)?;
+        let own = self.next_wait().ok_or(Reason::Exhausted)?;
+        let steered = self.steering.next_wait(own, *self.retries, *self.waited);
+        let steered = steered.inspect_err(|_| self.is_overridden = true)?;
+        let wait = steered.unwrap_or(own);
         require(hint <= failure.max_retry_after, Reason::HintTooLong)?;
 
         let time_left = self.time_left(left);
         // A key that gives up stays down, so the time that a hint adds does not count against it.
         let is_hint_free = self.site.driver == Driver::Supervisor;
-        let counted = if is_hint_free { wait } else { wait.max(hint) };
-        require(time_left.is_none_or(|left| counted < left), Reason::Deadline)?;
+        let least_wait = if is_hint_free { Duration::ZERO } else { hint };
+        let fits = |wait: Duration| time_left.is_none_or(|left| wait.max(least_wait) < left);
+        require(fits(wait), Reason::Deadline).inspect_err(|_| self.is_overridden = fits(own))?;
 
         require(failure.is_within_budget, Reason::Budget)?;
         require(left.retries != Some(0), Reason::TotalRetries)?;
         require(!failure.is_cancelled, Reason::Cancelled)?;
 
-        *self.retries = self.retries.saturating_add(1);
-        *self.waited = self.waited.saturating_add(wait);
+        self.count(own, wait);
+        self.is_overridden = steered.is_some() && hint <= own.max(wait);
         if hint <= wait {
             return Ok(wait);
         }
@@ -90,6 +101,18 @@ impl Decision<'_> {
             deadline.limit = deadline.limit.saturating_add(delay - wait);
         }
         Ok(delay)
+    }
+
+    /// Counts the longer of the call's `own` wait and the one `taken`, so an override lifts no limit.
+    fn count(&mut self, own: Duration, taken: Duration) {
+        *self.retries = self.retries.saturating_add(1);
+        *self.waited = self.waited.saturating_add(own.max(taken));
+        if taken > own {
+            self.execution.replace_wait(own, taken);
+            if let Some(case) = &mut self.case {
+                case.execution.replace_wait(own, taken);
+            }
+        }
     }
 
     fn time_left(&self, left: &Left) -> Option<Duration> {
@@ -114,8 +137,9 @@ impl Decision<'_> {
     fn spread(&mut self, hint: Duration, time_left: Option<Duration>) -> Duration {
         let in_time = time_left.map_or(Duration::MAX, |left| left - Duration::from_nanos(1));
         let longest = hint.saturating_add(hint / 4).min(self.failure.max_retry_after).min(in_time);
-        let of_case = self.case.as_mut().and_then(|case| case.execution.draw(hint..=longest));
-        of_case.or_else(|| self.execution.draw(hint..=longest)).unwrap_or(hint)
+        let drawn = self.steering.draw(hint..=longest);
+        let drawn = drawn.or_else(|| self.case.as_mut()?.execution.draw(hint..=longest));
+        drawn.or_else(|| self.execution.draw(hint..=longest)).unwrap_or(hint)
     }
 }
 

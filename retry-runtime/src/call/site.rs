@@ -77,7 +77,7 @@ impl Site {
     }
 
     /// The path of the function, or of the supervisor's routine.
-    #[cfg_attr(not(any(feature = "tracing", feature = "metrics")), expect(dead_code))]
+    #[cfg(feature = "std")]
     pub(crate) fn path(&self) -> &'static str {
         let path = (self.type_name)();
         path.strip_suffix("::__Here").unwrap_or(path).trim_end_matches("::{{closure}}")

@@ -8,7 +8,7 @@ use crate::duration::DurationError;
 use crate::vocabulary::{Field, Kind, Place, Word};
 use advice::{unknown, where_it_goes};
 
-/// Why a policy is not valid: the field, the cause and, for text, the position.
+/// Why a policy or an override is not valid: the field, the cause and, for text, the position.
 ///
 /// ```
 /// let error = "fixed(1s), max_atempts = 5".parse::<reattempt::Policy>().unwrap_err();
@@ -23,7 +23,11 @@ use advice::{unknown, where_it_goes};
 pub struct PolicyError {
     field: Option<&'static str>,
     cause: Cause,
-    position: Option<(usize, usize)>,
+    /// Narrow, to keep the whole below the size at which clippy warns of a large error.
+    position: Option<(u32, u32)>,
+    /// The start of an override's pattern.
+    #[cfg(feature = "std")]
+    entry: Option<std::boxed::Box<str>>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -63,7 +67,7 @@ impl PolicyError {
     /// The line and column in the policy's text, both from 1, if it came from text.
     #[inline]
     pub fn position(&self) -> Option<(usize, usize)> {
-        self.position
+        self.position.map(|(line, column)| (line as usize, column as usize))
     }
 
     /// An option that was written a second time.
@@ -84,11 +88,27 @@ impl PolicyError {
     }
 
     pub(crate) const fn new(field: &'static str, cause: Cause) -> Self {
-        Self { field: Some(field), cause, position: None }
+        Self::of(Some(field), cause)
     }
 
     pub(crate) const fn without_field(cause: Cause) -> Self {
-        Self { field: None, cause, position: None }
+        Self::of(None, cause)
+    }
+
+    const fn of(field: Option<&'static str>, cause: Cause) -> Self {
+        Self {
+            field,
+            cause,
+            position: None,
+            #[cfg(feature = "std")]
+            entry: None,
+        }
+    }
+
+    #[cfg(feature = "std")]
+    #[inline]
+    pub(crate) fn in_entry(self, pattern: &str) -> Self {
+        Self { entry: (!pattern.is_empty()).then(|| pattern.chars().take(200).collect()), ..self }
     }
 
     pub(crate) const fn phrase(field: &'static str, phrase: &'static str) -> Self {
@@ -110,13 +130,17 @@ impl PolicyError {
     pub(crate) fn after(self, before: &str) -> Self {
         let line = before.matches('\n').count() + 1;
         let on_line = before.chars().rev().take_while(|&c| c != '\n' && c != '\u{feff}');
-        Self { position: Some((line, on_line.count() + 1)), ..self }
+        Self { position: Some((line as u32, on_line.count() as u32 + 1)), ..self }
     }
 }
 
 impl fmt::Display for PolicyError {
     #[inline]
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        #[cfg(feature = "std")]
+        if let Some(entry) = &self.entry {
+            write!(f, "in the entry `{}`: ", crate::escape::Escaped(entry))?;
+        }
         let field = self.field.unwrap_or_default();
         match self.cause {
             Cause::Stated(message) => f.write_str(message),
@@ -160,7 +184,7 @@ impl core::error::Error for PolicyError {}
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct Excerpt {
     bytes: [u8; 48],
-    len: usize,
+    len: u8,
 }
 
 impl Excerpt {
@@ -168,8 +192,8 @@ impl Excerpt {
     pub(crate) fn of(text: &str) -> Self {
         let mut excerpt = Self { bytes: [0; 48], len: 0 };
         for c in text.chars() {
-            match excerpt.bytes.get_mut(excerpt.len..excerpt.len + c.len_utf8()) {
-                Some(room) => excerpt.len += c.encode_utf8(room).len(),
+            match excerpt.bytes[excerpt.len.into()..].get_mut(..c.len_utf8()) {
+                Some(room) => excerpt.len += c.encode_utf8(room).len() as u8,
                 None => break,
             }
         }
@@ -178,6 +202,6 @@ impl Excerpt {
 
     #[inline]
     fn as_str(&self) -> &str {
-        core::str::from_utf8(&self.bytes[..self.len]).unwrap_or_default()
+        core::str::from_utf8(&self.bytes[..self.len.into()]).unwrap_or_default()
     }
 }

@@ -120,8 +120,8 @@ impl<K: Debug, D> Run<K, D> {
         if begins_streak {
             let policy = slot.lock().record.policy.clone();
             call.begin_streak(policy.start(), ());
-            call.rename(&settings.name);
         }
+        call.rename(&settings.name, &mut failure);
         call.failed(&failure, about)
     }
 

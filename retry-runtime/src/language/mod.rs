@@ -10,6 +10,8 @@ mod delays;
 mod draft;
 mod foreign;
 mod lookup;
+#[cfg(feature = "std")]
+mod overrides;
 mod parts;
 mod scanner;
 #[cfg(feature = "serde")]

@@ -24,20 +24,42 @@ pub(super) enum Part<'a> {
 impl fmt::Display for Policy {
     #[inline]
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}(", self.terms.schedule.kind().name())?;
-        for (index, (field, part)) in arguments(self).enumerate() {
-            match (index, part) {
-                (_, Part::List(_)) => write!(f, "{part}"),
-                (0, _) => write!(f, "{} = {part}", field.name()),
-                _ => write!(f, ", {} = {part}", field.name()),
-            }?;
-        }
-        f.write_str(")")?;
+        write_schedule(f, self)?;
         options(self).try_for_each(|(field, part)| match part {
             Part::Set => write!(f, ", {}", field.name()),
             _ => write!(f, ", {} = {part}", field.name()),
         })
     }
+}
+
+#[inline]
+pub(super) fn write_schedule(f: &mut fmt::Formatter<'_>, policy: &Policy) -> fmt::Result {
+    write!(f, "{}(", policy.terms.schedule.kind().name())?;
+    for (index, (field, part)) in arguments(policy).enumerate() {
+        match (index, part) {
+            (_, Part::List(_)) => write!(f, "{part}"),
+            (0, _) => write!(f, "{} = {part}", field.name()),
+            _ => write!(f, ", {} = {part}", field.name()),
+        }?;
+    }
+    f.write_str(")")
+}
+
+#[cfg(feature = "std")]
+#[inline]
+pub(super) fn write_limits(
+    f: &mut fmt::Formatter<'_>,
+    limits: Limits,
+    follows_schedule: bool,
+) -> fmt::Result {
+    counts(limits).enumerate().try_for_each(|(index, (field, part))| {
+        write!(
+            f,
+            "{}{} = {part}",
+            if follows_schedule || index > 0 { ", " } else { "" },
+            field.name()
+        )
+    })
 }
 
 /// The schedule's arguments. Defaults are spelled out, so that they mean the same to a reader who
@@ -69,22 +91,24 @@ pub(super) fn arguments(policy: &Policy) -> impl Iterator<Item = (Field, Part<'_
 #[inline]
 pub(super) fn options(policy: &Policy) -> impl Iterator<Item = (Field, Part<'_>)> {
     let limits = policy.effective_limits();
+    let is_endless = limits == Limits::NONE
+        && policy.deadline.is_none()
+        && policy.terms.schedule.kind() != Kind::Delays;
+    let others = [
+        policy.deadline.map(|deadline| (Field::Deadline, duration(deadline))),
+        is_endless.then_some((Field::Forever, Part::Set)),
+        policy.terms.seed.map(|seed| (Field::Seed, Part::Integer(seed))),
+    ];
+    counts(limits).chain(others.into_iter().flatten())
+}
+
+#[inline]
+fn counts<'a>(limits: Limits) -> impl Iterator<Item = (Field, Part<'a>)> {
     let count = limits.max_retries.map(|retries| match retries.checked_add(1) {
         Some(attempts) => (Field::MaxAttempts, Part::Integer(attempts.into())),
         None => (Field::MaxRetries, Part::Integer(retries.into())),
     });
-    let is_endless = limits == Limits::NONE
-        && policy.deadline.is_none()
-        && policy.terms.schedule.kind() != Kind::Delays;
-    [
-        count,
-        limits.max_elapsed.map(|total| (Field::MaxElapsed, duration(total))),
-        policy.deadline.map(|deadline| (Field::Deadline, duration(deadline))),
-        is_endless.then_some((Field::Forever, Part::Set)),
-        policy.terms.seed.map(|seed| (Field::Seed, Part::Integer(seed))),
-    ]
-    .into_iter()
-    .flatten()
+    count.into_iter().chain(limits.max_elapsed.map(|total| (Field::MaxElapsed, duration(total))))
 }
 
 #[inline]

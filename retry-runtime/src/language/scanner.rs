@@ -22,18 +22,25 @@ pub(super) struct Token<'a> {
 }
 
 impl<'a> Scanner<'a> {
+    /// Scans from `start` on. What comes before that counts only for the position of an error.
     #[inline]
-    pub(super) fn new(text: &'a str) -> Result<Self, PolicyError> {
-        check_length(text)?;
-        let text = text.trim_end();
-        let rest = skip_blank(text.trim_start_matches('\u{feff}'));
-        // Some `.env` loaders leave the quotes round the whole value.
+    pub(super) fn new(text: &'a str, start: usize) -> Result<Self, PolicyError> {
+        check_length(&text[start..])?;
+        let (text, rest) = Self::unquoted(text, start);
+        Ok(Self { text, rest })
+    }
+
+    /// `text` up to where its content ends, and that content. Some `.env` loaders leave the quotes
+    /// round the whole value.
+    #[inline]
+    pub(super) fn unquoted(text: &'a str, start: usize) -> (&'a str, &'a str) {
+        let text = &text[..start + text[start..].trim_end().len()];
+        let rest = skip_blank(text[start..].trim_start_matches('\u{feff}'));
         let unquoted = QUOTES.iter().find_map(|&quote| {
             let (inner, after) = rest.strip_prefix(quote)?.split_once(quote)?;
-            let text = &text[..text.len() - after.len() - 1];
-            skip_blank(after).is_empty().then_some(Self { text, rest: inner })
+            skip_blank(after).is_empty().then_some((&text[..text.len() - after.len() - 1], inner))
         });
-        Ok(unquoted.unwrap_or(Self { text, rest }))
+        unquoted.unwrap_or((text, rest))
     }
 
     #[inline]

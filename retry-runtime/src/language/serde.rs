@@ -24,12 +24,19 @@ impl Serialize for Policy {
 /// Reads the policy's text, or a flat table whose `kind` names the schedule.
 impl<'de> Deserialize<'de> for Policy {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        if describes_itself(&deserializer) {
-            deserializer.deserialize_any(TextOrTable)
-        } else {
-            // Not `deserialize_str`, which a format may serve from a buffer of limited size.
-            deserializer.deserialize_string(TextOrTable)
-        }
+        text_or_table(deserializer, TextOrTable)
+    }
+}
+
+pub(super) fn text_or_table<'de, D: Deserializer<'de>, V: Visitor<'de>>(
+    deserializer: D,
+    visitor: V,
+) -> Result<V::Value, D::Error> {
+    if describes_itself(&deserializer) {
+        deserializer.deserialize_any(visitor)
+    } else {
+        // Not `deserialize_str`, which a format may serve from a buffer of limited size.
+        deserializer.deserialize_string(visitor)
     }
 }
 
@@ -53,17 +60,21 @@ impl<'de> Visitor<'de> for TextOrTable {
         text.parse().map_err(E::custom)
     }
 
-    fn visit_map<A: MapAccess<'de>>(self, mut table: A) -> Result<Policy, A::Error> {
-        let mut draft = Draft::default();
-        while let Some(key) = table.next_key_seed(Any(Key))? {
-            table.next_value_seed(Any(Entry { key, draft: &mut draft }))?;
-        }
-        draft.finish(()).map_err(|(error, ())| de::Error::custom(error))
+    fn visit_map<A: MapAccess<'de>>(self, table: A) -> Result<Policy, A::Error> {
+        draft_of_table(table)?.finish(()).map_err(|(error, ())| de::Error::custom(error))
     }
 }
 
+pub(super) fn draft_of_table<'de, A: MapAccess<'de>>(mut table: A) -> Result<Draft<()>, A::Error> {
+    let mut draft = Draft::default();
+    while let Some(key) = table.next_key_seed(Any(Key))? {
+        table.next_value_seed(Any(Entry { key, draft: &mut draft }))?;
+    }
+    Ok(draft)
+}
+
 /// Takes a value of any type, so that a wrong type gets our message, which names the field.
-trait Reader: Sized {
+pub(super) trait Reader: Sized {
     type Output;
 
     /// `None` is null.
@@ -149,7 +160,7 @@ impl Reader for &mut Collector {
 }
 
 /// Drives a [`Reader`] from serde.
-struct Any<R>(R);
+pub(super) struct Any<R>(pub(super) R);
 
 impl<R: Reader> Any<R> {
     fn take<E: de::Error>(self, value: Option<Value<'_>>) -> Result<R::Output, E> {

@@ -26,17 +26,23 @@ impl FromStr for Policy {
 
     #[inline]
     fn from_str(text: &str) -> Result<Self, PolicyError> {
-        let mut parser = Parser { scanner: Scanner::new(text)?, draft: Draft::default() };
-        parser.list(None, Parser::item)?;
-        parser.draft.finish(0).map_err(|(error, offset)| parser.scanner.locate(error, offset))
+        draft(text, 0)?.finish(0).map_err(|(error, offset)| error.after(&text[..offset]))
     }
+}
+
+/// Reads `text` from `start` on. Its parts are marked with their offsets in the whole.
+#[inline]
+pub(super) fn draft(text: &str, start: usize) -> Result<Draft<usize>, PolicyError> {
+    let mut parser = Parser { scanner: Scanner::new(text, start)?, draft: Draft::default() };
+    parser.list(None, Parser::item)?;
+    Ok(parser.draft)
 }
 
 /// Reads `"100ms, 1s"`: how a list arrives from an environment variable.
 #[cfg(feature = "serde")]
 #[inline]
 pub(super) fn parse_delays(text: &str) -> Result<DelayList, PolicyError> {
-    let mut parser = Parser { scanner: Scanner::new(text)?, draft: Draft::default() };
+    let mut parser = Parser { scanner: Scanner::new(text, 0)?, draft: Draft::default() };
     let close = parser.scanner.eat('[').then_some(']');
     let delays = parser.delays(close)?;
     match parser.scanner.peek() {

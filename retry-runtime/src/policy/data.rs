@@ -54,7 +54,7 @@ pub(crate) type OwnedDelays = Option<std::sync::Arc<std::vec::Vec<Duration>>>;
 pub(crate) type OwnedDelays = Option<&'static &'static [Duration]>;
 
 /// The limits that need no clock.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct Limits {
     pub(crate) max_retries: Option<u32>,
     pub(crate) max_elapsed: Option<Duration>,

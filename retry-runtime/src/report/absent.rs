@@ -11,7 +11,7 @@ impl Reporter {
 
     pub(crate) fn begin_streak(&mut self) {}
 
-    pub(crate) fn report(&mut self, _: &'static Site, _: u32, _: Event, _: Description<'_>) {}
+    pub(crate) fn report(&mut self, _: &'static Site, _: u32, _: Event<'_>, _: Description<'_>) {}
 
     pub(crate) fn succeeded(&mut self, _: u32, _: Description<'_>) {}
 }

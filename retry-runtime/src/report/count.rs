@@ -38,7 +38,7 @@ pub(super) fn count(
     name: &dyn Display,
     site: &Site,
     attempt: u32,
-    event: Event,
+    event: Event<'_>,
     retrying: &mut Option<Retrying>,
 ) {
     let labels = |reason: Option<&'static str>| -> Vec<Label> {
@@ -76,7 +76,7 @@ pub(super) fn count(
                 delay.as_secs_f64(),
             );
         }
-        Event::GiveUp(reason) => give_up(reason.as_str()),
+        Event::GiveUp { reason, .. } => give_up(reason.as_str()),
         Event::Dropped => give_up("dropped"),
         Event::Recovery => {
             increment("reattempt_recoveries_total", "Calls that succeeded after a retry.", None);

@@ -30,7 +30,7 @@ pub(super) fn log(
     name: &dyn Display,
     site: &Site,
     attempt: u32,
-    event: Event,
+    event: Event<'_>,
     about: Description<'_>,
     streak: &mut Option<Streak>,
 ) {
@@ -39,6 +39,10 @@ pub(super) fn log(
         next_warning: Duration::ZERO,
     });
     let since_first_failure = whole_millis(streak.first_failure.elapsed());
+    let overridden_by = match event {
+        Event::Retry { overridden_by, .. } | Event::GiveUp { overridden_by, .. } => overridden_by,
+        Event::Dropped | Event::Recovery => None,
+    };
     macro_rules! log {
         ($level:ident, $message:literal, $($field:tt)*) => {
             event!(
@@ -49,6 +53,7 @@ pub(super) fn log(
                 attempt,
                 ?since_first_failure,
                 $($field)*
+                overridden_by = overridden_by.map(|pattern| Escaped(pattern).to_string()),
                 key = field(about.key),
                 error = field(about.error),
                 $message,
@@ -56,7 +61,7 @@ pub(super) fn log(
         };
     }
     match event {
-        Event::Retry { delay, cause, retries: ..MANY_RETRIES } => {
+        Event::Retry { delay, cause, retries: ..MANY_RETRIES, .. } => {
             log!(INFO, "retrying", ?delay, reason = cause,);
         }
         Event::Retry { delay, cause, .. } if since_first_failure >= streak.next_warning => {
@@ -65,10 +70,10 @@ pub(super) fn log(
         }
         Event::Retry { delay, cause, .. } => log!(DEBUG, "retrying", ?delay, reason = cause,),
         // An answer such as a 404 is the caller's business, and no sign of trouble.
-        Event::GiveUp(reason @ Reason::NotRetryable) if attempt == 1 => {
+        Event::GiveUp { reason: reason @ Reason::NotRetryable, .. } if attempt == 1 => {
             log!(DEBUG, "giving up", reason = reason.as_str(),);
         }
-        Event::GiveUp(reason) => log!(WARN, "giving up", reason = reason.as_str(),),
+        Event::GiveUp { reason, .. } => log!(WARN, "giving up", reason = reason.as_str(),),
         Event::Dropped => log!(WARN, "giving up", reason = "dropped",),
         Event::Recovery => log!(INFO, "recovered",),
     }

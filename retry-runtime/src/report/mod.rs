@@ -17,14 +17,18 @@ pub(crate) use reporter::Reporter;
 /// What has happened to a call.
 #[derive(Clone, Copy)]
 #[cfg_attr(not(feature = "tracing"), expect(dead_code, reason = "only logs show all of it"))]
-pub(crate) enum Event {
+pub(crate) enum Event<'a> {
     Retry {
         delay: Duration,
         cause: &'static str,
         /// Of the streak, with this one.
         retries: u32,
+        overridden_by: Option<&'a str>,
     },
-    GiveUp(Reason),
+    GiveUp {
+        reason: Reason,
+        overridden_by: Option<&'a str>,
+    },
     /// It was dropped, or it unwound, between a failure and its end.
     Dropped,
     /// A success that follows failures.

@@ -48,7 +48,7 @@ impl Reporter {
         &mut self,
         site: &'static Site,
         attempt: u32,
-        event: Event,
+        event: Event<'_>,
         about: Description<'_>,
     ) {
         self.last = Some(Last { site, attempt, has_ended: !matches!(event, Event::Retry { .. }) });

@@ -6,8 +6,8 @@ use std::time::Duration;
 use reattempt::keyed::{State, WeakKeyed};
 use reattempt::test_util::VirtualTime;
 use reattempt::{
-    BackOff, Budget, Cooldown, Keyed, LinearBackOff, Policy, PolicyExecution, Reason, Retrier,
-    retry, retrying,
+    BackOff, Budget, Cooldown, Keyed, LinearBackOff, Overrides, Policy, PolicyExecution, Reason,
+    Retrier, retry, retrying,
 };
 use tokio::time::{Instant, sleep};
 
@@ -114,6 +114,7 @@ impl Form {
     }
 
     pub fn run(self, setup: &Setup) -> Trace {
+        Overrides::default().install();
         let server = Arc::new(Server::new(setup));
         let logged = events(|| match (self, setup.timeout) {
             (Self::Attribute, Some(limit)) => {
@@ -214,6 +215,7 @@ impl Server {
         seen.starts.push(now.as_secs());
         let step = self.setup.step(seen.starts.len());
         seen.config = step.reload.unwrap_or(seen.config);
+        step.overrides.inspect(|entry| entry.overrides().install());
         seen.progress += u32::from(step.progresses);
         step
     }
@@ -269,6 +271,16 @@ impl Step {
 }
 
 impl Config {
+    /// No other test has a site of this name.
+    fn overrides(self) -> Overrides {
+        let schedule =
+            (self.step > 0).then(|| format!("linear(initial = {}s, max = 1d),", self.step));
+        let elapsed = self.max_elapsed.map(|total| format!("max_elapsed = {total}s,"));
+        let options: String = [schedule, elapsed].into_iter().flatten().collect();
+        let retries = self.max_retries.unwrap_or(u32::MAX);
+        format!("{NAME} => {options} max_retries = {retries}").parse().unwrap()
+    }
+
     fn policy(self) -> Policy {
         let schedule = LinearBackOff::new().initial(secs(self.step)).max(Duration::MAX);
         let mut policy = schedule.into_policy();

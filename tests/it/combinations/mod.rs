@@ -50,6 +50,8 @@ struct Step {
     inner_hint: Option<u64>,
     /// Another caller gets these hints, as the attempt begins and as the hook does.
     others_hints: [Option<u64>; 2],
+    /// Installed as the attempt begins. A `step` of zero writes no schedule, and it has no deadline.
+    overrides: Option<Config>,
     takes: u64,
     reply: Reply,
     hint: Option<u64>,
@@ -65,6 +67,7 @@ impl Step {
         inner_failures: 0,
         inner_hint: None,
         others_hints: [None; 2],
+        overrides: None,
         takes: 0,
         reply: Reply::Success,
         hint: None,
@@ -111,6 +114,7 @@ prop_compose! {
         inner_failures in select(&[0, 0, 0, 0, 1, 3][..]),
         inner_hint in maybe(0.1, minutes(0..16, 0)),
         others_hints in [maybe(0.1, minutes(0..16, 0)), maybe(0.1, minutes(0..16, 0))],
+        overrides in maybe(0.06, (config(), minutes(0..4, 0))),
         takes in prop_oneof![7 => minutes(0..6, 0), 1 => Just(HANG)],
         reply in prop_oneof![
             1 => Just(Reply::Success),
@@ -122,7 +126,8 @@ prop_compose! {
         hook_takes in select(&[0, 0, 0, 2 * MINUTE][..]),
         hook_fails in prop::bool::weighted(0.02),
     ) -> Step {
-        Step { reload, progresses, inner_failures, inner_hint, others_hints, takes, reply, hint, hook_takes, hook_fails }
+        let overrides = overrides.map(|(limits, step)| Config { step, deadline: None, ..limits });
+        Step { reload, progresses, inner_failures, inner_hint, others_hints, overrides, takes, reply, hint, hook_takes, hook_fails }
     }
 }
 

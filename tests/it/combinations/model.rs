@@ -36,6 +36,10 @@ struct Model<'a> {
     config: Config,
     own: Tally,
     case: Tally,
+    /// The waits that were really taken, and those of the override's schedule, by its `step`.
+    taken: Tally,
+    steered: (u64, Tally),
+    overrides: Option<Config>,
     deadline: u64,
     case_deadline: u64,
     total_retries: u32,
@@ -56,6 +60,9 @@ pub fn run(setup: &Setup, form: Form) -> Trace {
         config: setup.config,
         own: Tally::default(),
         case: Tally::default(),
+        taken: Tally::default(),
+        steered: Default::default(),
+        overrides: None,
         deadline: setup.limits.deadline.unwrap_or(NEVER),
         case_deadline: NEVER,
         total_retries: setup.total_retries.unwrap_or(u32::MAX),
@@ -83,6 +90,7 @@ pub fn run(setup: &Setup, form: Form) -> Trace {
 impl Model<'_> {
     fn begin_streak(&mut self) {
         (self.config, self.own, self.case) = (self.loaded, Tally::default(), Tally::default());
+        (self.taken, self.steered) = Default::default();
         let from_now = |limit: Option<u64>| limit.map_or(NEVER, |limit| self.now + limit);
         if self.form.has_a_deadline_for_each_streak() {
             self.deadline = from_now(self.setup.limits.deadline);
@@ -142,6 +150,7 @@ impl Model<'_> {
     /// Returns whether it timed out.
     fn attempt(&mut self, step: &Step) -> bool {
         self.trace.starts.push(self.now);
+        self.overrides = step.overrides.or(self.overrides);
         self.loaded = step.reload.unwrap_or(self.loaded);
         let cut_at = self.setup.timeout.map_or(NEVER, |limit| self.deadline.min(self.now + limit));
         if self.form == Form::Attribute {
@@ -162,6 +171,18 @@ impl Model<'_> {
         self.now == cut_at
     }
 
+    /// The wait that the override gives, if it gives one.
+    fn steer(&mut self) -> Result<Option<u64>, Reason> {
+        let Some(entry) = self.overrides else { return Ok(None) };
+        require(!self.taken.has_reached(&entry), Reason::Overridden)?;
+        if self.steered.0 != entry.step {
+            self.steered = (entry.step, Tally::default());
+        }
+        let wait = self.steered.1.next_wait(&entry);
+        self.steered.1.add(wait);
+        Ok((entry.step > 0).then_some(wait))
+    }
+
     fn decide(&mut self, step: &Step) -> Result<u64, Reason> {
         require(step.reply != Reply::Denied, Reason::NotRetryable)?;
         self.trace.tokens = self.trace.tokens.map(|left| left.saturating_sub(1));
@@ -170,12 +191,15 @@ impl Model<'_> {
         require(!is_exhausted, Reason::Exhausted)?;
 
         let (mut wait, mut deadline) = (self.own.next_wait(&self.config), self.deadline);
-        if let Some(case) = self.setup.case.filter(|_| step.reply == Reply::Throttled) {
+        let case = self.setup.case.filter(|_| step.reply == Reply::Throttled);
+        if let Some(case) = case {
             require(!self.case.has_reached(&case), Reason::Exhausted)?;
             (wait, deadline) = (self.case.next_wait(&case), deadline.min(self.case_deadline));
-            self.case.add(wait);
         }
-        self.own.add(wait);
+        let (own, wait) = (wait, self.steer()?.unwrap_or(wait));
+        case.inspect(|_| self.case.add(own.max(wait)));
+        self.own.add(own.max(wait));
+        self.taken.add(wait);
 
         let passed_on = if self.total_retries > 0 { self.inner_hint_ends } else { 0 };
         let shared = passed_on.max(self.cooled_at).saturating_sub(self.now);

@@ -151,7 +151,11 @@ impl<At: Copy> Draft<At> {
         self.get(field) == Some(Setting::Opaque)
     }
 
-    fn blame(&self, field: Field, error: PolicyError) -> Option<(PolicyError, At)> {
+    pub(in crate::language) fn blame(
+        &self,
+        field: Field,
+        error: PolicyError,
+    ) -> Option<(PolicyError, At)> {
         self.settings[field as usize].map(|(_, at)| (error, at))
     }
 }

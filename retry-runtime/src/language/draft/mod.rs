@@ -194,7 +194,14 @@ impl<At: Copy> Draft<At> {
         self.source() == Source::Schedule(Kind::Delays)
     }
 
-    fn is_set(&self, field: Field) -> bool {
+    /// Whether a schedule is written. In a table, its arguments alone stand for `exponential`.
+    #[cfg(feature = "std")]
+    pub(super) fn has_schedule(&self) -> bool {
+        let is_argument = |field: &Field| field.schedule().is_some() && self.is_set(*field);
+        self.source.is_some() || Field::ALL.iter().any(is_argument)
+    }
+
+    pub(super) fn is_set(&self, field: Field) -> bool {
         self.get(field).is_some_and(|setting| setting != Setting::Flag(false))
     }
 }

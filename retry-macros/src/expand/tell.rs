@@ -57,9 +57,11 @@ impl Expansion<'_> {
         let rename = is_named_late
             .then(|| self.name())
             .map(|name| code!(__call.rename(#name, &mut __failure)));
+        let hooks = [&options.on_retry, &options.on_finish, &options.recover];
+        let time = hooks.iter().any(|hook| hook.is_some()).then(|| code!(__call.time_failure()));
         let heed = self.cooldown().map(|cooldown| code!(__heeded = __failure.cooldown(#cooldown)));
-        rename
-            .into_iter()
+        time.into_iter()
+            .chain(rename)
             .chain(setters.map(|setter| code!(__failure.#setter)))
             .chain(heed)
             .collect()

@@ -88,12 +88,17 @@ impl<P: Plan, R, T: Timing, C: Cases, A: MaybeTotal> Call<P, Extras<R>, T, C, A>
         Timeout::start(limit, self.timing.get())
     }
 
-    /// An attempt failed. Returns whether the call ends, or else a wait is due.
+    /// Notes when a streak's first failure came. Only a call with a hook has a use for that.
     #[cold]
-    pub fn ends_after(&mut self, failure: &Failure, about: Description<'_>) -> bool {
+    pub fn time_failure(&mut self) {
         if self.retries() == 0 {
             self.extras().first_failure = Since::now(self.site.driver.clock());
         }
+    }
+
+    /// An attempt failed. Returns whether the call ends, or else a wait is due.
+    #[cold]
+    pub fn ends_after(&mut self, failure: &Failure, about: Description<'_>) -> bool {
         let next = self.failed(failure, about);
         match next {
             Ok(delay) => self.extras().pause = Pause::Due(delay),

@@ -75,24 +75,24 @@ impl Decision<'_> {
         let (failure, hint) = (self.failure, self.failure.hint.max(passed_on).unwrap_or_default());
         require(failure.verdict.is_retryable(), Reason::NotRetryable)?;
         let own = self.next_wait().ok_or(Reason::Exhausted)?;
-        let steered = self.steering.next_wait(own, *self.retries, *self.waited);
-        let steered = steered.inspect_err(|_| self.is_overridden = true)?;
-        let wait = steered.unwrap_or(own);
+        let steered = if self.steering.pattern().is_some() { self.steer(own)? } else { None };
+        // The longer of the two is counted, so that an override lifts no limit.
+        let (wait, counted) = steered.map_or((own, own), |wait| (wait, wait.max(own)));
         require(hint <= failure.max_retry_after, Reason::HintTooLong)?;
 
         let time_left = self.time_left(left);
         // A key that gives up stays down, so the time that a hint adds does not count against it.
         let is_hint_free = self.site.driver == Driver::Supervisor;
-        let least_wait = if is_hint_free { Duration::ZERO } else { hint };
-        let fits = |wait: Duration| time_left.is_none_or(|left| wait.max(least_wait) < left);
+        let fits = |wait| time_left.is_none_or(|left| wait < left && (is_hint_free || hint < left));
         require(fits(wait), Reason::Deadline).inspect_err(|_| self.is_overridden = fits(own))?;
 
         require(failure.is_within_budget, Reason::Budget)?;
         require(left.retries != Some(0), Reason::TotalRetries)?;
         require(!failure.is_cancelled, Reason::Cancelled)?;
 
-        self.count(own, wait);
-        self.is_overridden = steered.is_some() && hint <= own.max(wait);
+        *self.retries = self.retries.saturating_add(1);
+        *self.waited = self.waited.saturating_add(counted);
+        self.is_overridden = steered.is_some() && hint <= counted;
         if hint <= wait {
             return Ok(wait);
         }
@@ -103,16 +103,18 @@ impl Decision<'_> {
         Ok(delay)
     }
 
-    /// Counts the longer of the call's `own` wait and the one `taken`, so an override lifts no limit.
-    fn count(&mut self, own: Duration, taken: Duration) {
-        *self.retries = self.retries.saturating_add(1);
-        *self.waited = self.waited.saturating_add(own.max(taken));
-        if taken > own {
-            self.execution.replace_wait(own, taken);
+    /// The wait that the override gives in place of `own`. The policies count it, if it is longer.
+    #[cold]
+    fn steer(&mut self, own: Duration) -> Result<Option<Duration>, Reason> {
+        let steered = self.steering.next_wait(own, *self.retries, *self.waited);
+        self.is_overridden = steered.is_err();
+        if let Some(longer) = steered?.filter(|&wait| wait > own) {
+            self.execution.replace_wait(own, longer);
             if let Some(case) = &mut self.case {
-                case.execution.replace_wait(own, taken);
+                case.execution.replace_wait(own, longer);
             }
         }
+        steered
     }
 
     fn time_left(&self, left: &Left) -> Option<Duration> {

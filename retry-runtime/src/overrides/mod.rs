@@ -134,9 +134,6 @@ impl fmt::Debug for Overrides {
 }
 
 fn pick_installed(site: &Site, name: Option<&str>) -> Option<Arc<Entry>> {
-    if !HAS_ENTRIES.load(Ordering::Relaxed) {
-        return None;
-    }
     let installed = INSTALLED.read().unwrap_or_else(PoisonError::into_inner);
     installed.as_ref().and_then(|(overrides, pick)| pick(overrides, site, name))
 }

@@ -84,14 +84,15 @@ impl Deadline {
 
 /// When something began, if it has. On a target with no clock, no time ever passes.
 #[derive(Clone, Copy, Debug, Default)]
-pub(crate) struct Since(Option<Moment>);
+pub struct Since(Option<Moment>);
 
 impl Since {
     pub(crate) fn now(clock: Clock) -> Self {
         Self(host::HAS_CLOCK.then(|| Moment::now(clock, &Scope::EMPTY)))
     }
 
-    pub(crate) fn elapsed(&self) -> Duration {
+    /// Zero if it has not begun.
+    pub fn elapsed(&self) -> Duration {
         self.0.map_or(Duration::ZERO, |moment| moment.elapsed(&Scope::EMPTY))
     }
 }

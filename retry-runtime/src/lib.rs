@@ -84,7 +84,7 @@ pub mod __private {
     };
     #[cfg(feature = "std")]
     pub use crate::cancel::{Cancel, block_until};
-    pub use crate::clock::Deadline;
+    pub use crate::clock::{Deadline, Since};
     pub use crate::events::{finish_event, retry_event};
     pub use crate::expansion::*;
     pub use crate::policy::Run;

@@ -8,6 +8,17 @@ use super::{Expansion, at};
 use crate::options::Callback;
 
 impl Expansion<'_> {
+    pub(super) fn has_hooks(&self) -> bool {
+        let options = self.options;
+        options.on_retry.is_some() || options.on_finish.is_some() || options.recover.is_some()
+    }
+
+    /// Declares `__first_failure`, for the hooks' events.
+    pub(super) fn first_failure(&self) -> Option<TokenStream> {
+        let private = &self.private;
+        self.has_hooks().then(|| code!(let mut __first_failure = <#private::Since as ::core::default::Default>::default();))
+    }
+
     /// `round` and then the hook. The outcome crosses an await only if the hook is async.
     pub(super) fn then_on_retry(&self, round: &TokenStream) -> TokenStream {
         let Some(hook) = &self.options.on_retry else { return round.clone() };
@@ -50,7 +61,7 @@ impl Expansion<'_> {
 
     fn retry_event(&self, outcome: &TokenStream) -> TokenStream {
         let private = &self.private;
-        code!(#private::retry_event(#outcome, __call.attempts(), __call.delay(), __call.since_first_failure()))
+        code!(#private::retry_event(#outcome, __call.attempts(), __call.delay(), __first_failure.elapsed()))
     }
 
     /// Declares `__cutoff`. That comes before the hook begins, which may borrow `self` uniquely.
@@ -103,14 +114,14 @@ impl Expansion<'_> {
         let private = &self.private;
         let finished = match &self.options.on_finish {
             Some(hook) => {
-                let event = code!(#private::finish_event(&__outcome, __call.end()));
+                let event = code!(#private::finish_event(&__outcome, __call.end(&__first_failure)));
                 let call = self.invoke_for(&code!(()), hook, &[event]);
                 code!({ let __outcome = #retry_loop; let () = #call; __outcome })
             }
             None => retry_loop,
         };
         let Some(recover) = &self.options.recover else { return finished };
-        let arguments = [code!(__error), code!(__call.end())];
+        let arguments = [code!(__error), code!(__call.end(&__first_failure))];
         let arguments = &arguments[..recover.parameter_count()];
         let recovered = match recover {
             Callback::Async { parameters, body, .. } => {

@@ -69,8 +69,8 @@ impl Expansion<'_> {
         let finished = self.finish(self.forbid_moves(code!(loop { #round })));
         let (rebound, moves, deadline) =
             (self.make_mutable(), self.silence_needless_pass_by_value(), self.start_deadline());
-        let first_wait = self.first_wait();
-        code!(#rebound #moves #deadline #first_wait #finished)
+        let (first_wait, first_failure) = (self.first_wait(), self.first_failure());
+        code!(#rebound #moves #deadline #first_wait #first_failure #finished)
     }
 
     /// A call that ends in a wait returns the last outcome, so that has to live through the wait.

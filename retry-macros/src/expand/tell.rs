@@ -57,8 +57,7 @@ impl Expansion<'_> {
         let rename = is_named_late
             .then(|| self.name())
             .map(|name| code!(__call.rename(#name, &mut __failure)));
-        let hooks = [&options.on_retry, &options.on_finish, &options.recover];
-        let time = hooks.iter().any(|hook| hook.is_some()).then(|| code!(__call.time_failure()));
+        let time = self.has_hooks().then(|| code!(__call.time_failure(&mut __first_failure)));
         let heed = self.cooldown().map(|cooldown| code!(__heeded = __failure.cooldown(#cooldown)));
         time.into_iter()
             .chain(rename)

@@ -27,8 +27,6 @@ pub type Awaited = Extras<Timer>;
 pub struct Extras<R> {
     pause: Pause<R>,
     gave_up: Option<Reason>,
-    /// Of the current streak.
-    first_failure: Since,
     #[cfg(feature = "test-util")]
     has_lost_success: bool,
 }
@@ -38,7 +36,6 @@ impl<R> Default for Extras<R> {
         Self {
             pause: Pause::None,
             gave_up: None,
-            first_failure: Since::default(),
             #[cfg(feature = "test-util")]
             has_lost_success: false,
         }
@@ -88,11 +85,11 @@ impl<P: Plan, R, T: Timing, C: Cases, A: MaybeTotal> Call<P, Extras<R>, T, C, A>
         Timeout::start(limit, self.timing.get())
     }
 
-    /// Notes when a streak's first failure came. Only a call with a hook has a use for that.
+    /// Notes when a streak's first failure came. Only hooks ask, so only a call with one keeps it.
     #[cold]
-    pub fn time_failure(&mut self) {
+    pub fn time_failure(&self, first_failure: &mut Since) {
         if self.retries() == 0 {
-            self.extras().first_failure = Since::now(self.site.driver.clock());
+            *first_failure = Since::now(self.site.driver.clock());
         }
     }
 
@@ -198,17 +195,12 @@ impl<P: Plan, R, T: Timing, C: Cases, A: MaybeTotal> Call<P, Extras<R>, T, C, A>
     }
 
     /// How a call that has ended did so.
-    pub fn end(&self) -> RecoverEvent {
+    pub fn end(&self, first_failure: &Since) -> RecoverEvent {
         let (attempts, reason) = match self.history().and_then(|history| history.extras.gave_up) {
             Some(reason) => (self.attempts(), reason),
             None => (self.next_attempt(), Reason::Succeeded),
         };
-        RecoverEvent { attempts, reason, since_first_failure: self.since_first_failure() }
-    }
-
-    /// The time since the first failure of the streak.
-    pub fn since_first_failure(&self) -> Duration {
-        self.history().map_or(Duration::ZERO, |history| history.extras.first_failure.elapsed())
+        RecoverEvent { attempts, reason, since_first_failure: first_failure.elapsed() }
     }
 
     /// The time until the call's own deadline, or that of an enclosing `total_retries`.

@@ -272,6 +272,7 @@ mod tests {
         failure.max_retries(u32::MAX);
         let mut ends = || call.ends_after(&failure, Description::NONE);
         assert_eq!([ends(), ends()], [false, true]);
-        assert_eq!((call.end().attempts(), call.end().reason()), (u32::MAX, Reason::Exhausted));
+        let end = call.end(&Default::default());
+        assert_eq!((end.attempts(), end.reason()), (u32::MAX, Reason::Exhausted));
     }
 }

@@ -41,7 +41,10 @@ pub fn report() -> Result<()> {
         println!("| reattempt | {sync} | {} |", nanos(subjects::reattempt_async).await);
         overrides.install();
         let sync = nanos(async |calls| subjects::reattempt_sync(calls)).await;
-        println!("| reattempt, 1,000 overrides | {sync} | {} |", nanos(subjects::reattempt_async).await);
+        println!(
+            "| reattempt, 1,000 overrides | {sync} | {} |",
+            nanos(subjects::reattempt_async).await
+        );
         Overrides::default().install();
         println!("| retry-if | | {} |", nanos(subjects::retry_if_async).await);
         println!("| tokio-retry | | {} |", nanos(subjects::tokio_retry_async).await);

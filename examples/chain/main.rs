@@ -1,6 +1,6 @@
 //! Retries across a chain of services: `cargo run --example chain --features http`.
 
-#[path = "../shared/loopback.rs"]
+#[path = "../support/loopback.rs"]
 mod loopback;
 mod network;
 mod service;

@@ -2,7 +2,7 @@
 
 mod api;
 mod client;
-#[path = "../shared/loopback.rs"]
+#[path = "../support/loopback.rs"]
 mod loopback;
 mod server;
 

@@ -2,7 +2,7 @@
 //! `cargo run --example incident --features http,metrics`.
 
 mod drill;
-#[path = "../shared/loopback.rs"]
+#[path = "../support/loopback.rs"]
 mod loopback;
 mod service;
 

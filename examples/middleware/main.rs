@@ -1,7 +1,7 @@
 //! Retries as tower and reqwest middleware: `cargo run --example middleware --features http`.
 
 mod layers;
-#[path = "../shared/loopback.rs"]
+#[path = "../support/loopback.rs"]
 mod loopback;
 #[expect(dead_code, reason = "this example needs only some of its answers")]
 #[path = "../http/server.rs"]

@@ -2,7 +2,7 @@
 
 mod client;
 mod crowd;
-#[path = "../shared/loopback.rs"]
+#[path = "../support/loopback.rs"]
 mod loopback;
 
 // On one thread, no request can begin between the audit's note of a ban and the cooldown's.

@@ -1,6 +1,6 @@
 #[path = "../../examples/incident/drill.rs"]
 mod drill;
-#[path = "../../examples/shared/loopback.rs"]
+#[path = "../../examples/support/loopback.rs"]
 mod loopback;
 #[path = "../../examples/incident/service.rs"]
 mod service;

@@ -8,7 +8,7 @@ mod download;
 #[cfg(feature = "http")]
 mod http;
 #[cfg(feature = "http")]
-#[path = "../../../examples/shared/loopback.rs"]
+#[path = "../../../examples/support/loopback.rs"]
 mod loopback;
 #[cfg(feature = "http")]
 mod middleware;

@@ -185,7 +185,7 @@ mod own_method {
         let time = VirtualTime::start();
         let cut = answer(200, "hello").cut_after(1);
         let script = [
-            answer(429, "").header("retry-after", 0),
+            answer(429, "").header("retry-after", 60),
             hang(),
             cut,
             answer(200, "hello"),
@@ -194,7 +194,7 @@ mod own_method {
         let server = Server::scripted(script).await;
         assert_eq!(api::get(&http(), &server.url).await.unwrap(), "hello");
         assert_eq!(
-            time.waits().iter().map(Duration::is_zero).collect::<Vec<_>>(),
+            time.waits().iter().map(|wait| wait.as_secs() >= 60).collect::<Vec<_>>(),
             [true, false, false]
         );
         assert!(api::get(&http(), &server.url).await.is_err());

@@ -206,13 +206,12 @@ impl Reader<'_> {
     }
 
     fn finish(mut self) -> Options {
-        let [timeout, cooldown, retry_after, total_retries] =
-            [Control::Timeout, Control::Cooldown, Control::RetryAfter, Control::TotalRetries]
-                .map(Word::Control);
-        for (control, any_of) in [
-            (Control::OnTimeout, [timeout, Word::Field(Field::Deadline), cooldown]),
-            (Control::MaxRetryAfter, [retry_after, total_retries, cooldown]),
-        ] {
+        use Control::{Cooldown, RetryAfter, RetryIf, Timeout, TotalRetries, When};
+        let drops = [Word::Control(Timeout), Word::Field(Field::Deadline), Word::Control(Cooldown)];
+        let hints = [RetryAfter, When, RetryIf, TotalRetries, Cooldown].map(Word::Control);
+        for (control, any_of) in
+            [(Control::OnTimeout, &drops[..]), (Control::MaxRetryAfter, &hints)]
+        {
             let is_there = any_of.iter().any(|needed| match *needed {
                 _ if self.meant.contains(needed) => true,
                 Word::Control(control) => self.options.written(control).is_some(),

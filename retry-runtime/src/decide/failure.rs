@@ -45,11 +45,10 @@ pub enum Retry {
     No,
     /// Retry after the schedule's wait.
     Yes,
-    /// Retry after this long, in place of the schedule's wait, even if that is longer.
+    /// Retry after this long, or after the schedule's wait if that is longer.
     ///
-    /// The schedule still advances, and its own wait is what `max_elapsed` counts. In every other way
-    /// this is a server's hint. An override's wait, a `retry_after` hint or a cooldown wins if it is
-    /// longer.
+    /// It is a server's hint, like one that `retry_after` finds. For a shorter wait on one kind of
+    /// error, write a `case`.
     After(Duration),
 }
 
@@ -66,7 +65,7 @@ impl From<bool> for Retry {
 /// borrows none of them, so that one option's lock is released before the next is read.
 #[derive(Debug)]
 pub struct Failure {
-    pub(super) retry: Retry,
+    retry: Retry,
     is_value: bool,
     pub(crate) settings: Settings,
     /// Why the attempt was dropped, if it was.

@@ -3,7 +3,7 @@
 use core::time::Duration;
 
 use super::case::AnyCase;
-use super::failure::{Failure, Retry};
+use super::failure::Failure;
 use super::history::History;
 use super::settings::Settings;
 use crate::clock::TimeSource;
@@ -115,9 +115,7 @@ impl<'a, 'case> Decision<'a, 'case> {
         require(!failure.timed_out.is_some_and(|error| error.is_deadline()), Reason::Deadline)?;
         require(failure.is_retryable(), Reason::NotRetryable)?;
         let scheduled = self.next_scheduled()?;
-        // `Retry::After` is among the hints, and takes the place of the call's own wait.
-        let own = if let Retry::After(_) = failure.retry { Duration::ZERO } else { scheduled.own };
-        let wait = scheduled.overriding.unwrap_or(own);
+        let (own, wait) = (scheduled.own, scheduled.wait());
 
         let (shared_retries, passed_on) = self.shared_limits();
         let hint = hint.max(passed_on);
@@ -132,7 +130,7 @@ impl<'a, 'case> Decision<'a, 'case> {
         require(shared_retries != Some(0), Reason::TotalRetries)?;
         require(!self.scopes.is_cancelled(), Reason::Cancelled)?;
 
-        let is_by_default = self.limits.counts_by_default(scheduled.wait());
+        let is_by_default = self.limits.counts_by_default(wait);
         self.history.streak.tally.add(scheduled.counted(), is_by_default);
         if let Some(case) = &mut self.case {
             case.count(scheduled.counted());

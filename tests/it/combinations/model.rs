@@ -228,7 +228,6 @@ impl Model<'_> {
         let passed_on = if self.total_retries > 0 { self.inner_hint_ends } else { 0 };
         let shared = passed_on.max(self.cooled_at).saturating_sub(self.now);
         let hint = shared.max(step.hint.max(step.after).unwrap_or(0));
-        let wait = overriding.or(step.after.map(|_| 0)).unwrap_or(own);
         self.check_hint(hint)?;
         let delay = wait.max(hint);
         self.hinted = if hint > wait { hint } else { 0 };

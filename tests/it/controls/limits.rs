@@ -158,22 +158,24 @@ macro_rules! tests { ($($async:ident)?) => { tests!(@ [$($async)?] $); };
     }
 
     #[test]
-    fn retry_after_takes_the_place_of_the_schedules_wait_which_still_advances_and_counts() {
+    fn a_retry_after_can_only_lengthen_the_schedules_wait() {
         fn on_even(n: &u32) -> Retry {
-            if n.is_multiple_of(2) { Retry::After(secs(1)) } else { Retry::Yes }
+            if n.is_multiple_of(2) { Retry::After(secs(25)) } else { Retry::Yes }
         }
-        assert_eq!(waits!(linear(initial = "10s", max = "1h"), max_elapsed = "100s", when = on_even), [10, 1, 30, 1].map(secs));
-        assert_eq!(waits!(fixed("10s"), max_elapsed = "45s", when = |_| Retry::After(Duration::ZERO)), [Duration::ZERO; 5]);
-        assert_eq!(waits!(fixed("1h"), deadline = "1m", retry_if = |_| Retry::After(secs(25))), [secs(25); 2]);
+        assert_eq!(waits!(linear(initial = "10s", max = "1h"), max_elapsed = "100s", when = on_even), [10, 25, 30, 40].map(secs));
+        assert_eq!(waits!(exponential(initial = "10s"), deadline = "100s", when = |_| Retry::After(Duration::ZERO)), [10_000, 15_000, 22_500, 30_000].map(ms));
+        assert_eq!(waits!(fixed("1s"), deadline = "1m", retry_if = |_| Retry::After(secs(25))), [secs(25); 2]);
+        assert_eq!(waits!(case(_, fixed("9s")), when = |_| Retry::After(secs(3))), [secs(9); 2]);
         assert_eq!(waits!(when = |_| Retry::No), []);
-        assert_eq!(waits!(except = 2, when = |_| Retry::After(secs(1))), [secs(1)]);
+        assert_eq!(waits!(except = 2, when = |_| Retry::After(secs(3))), [secs(3)]);
     }
 
     #[test]
-    fn in_every_other_way_it_is_a_hint() {
+    fn a_retry_after_is_limited_and_spread_like_any_hint() {
+        assert_eq!(waits!(max_retry_after = "1m", when = |_| Retry::After(secs(61))), []);
         assert_eq!(waits!(when = |_| Retry::After(secs(301))), []);
         assert_eq!(waits!(forever, when = |_| Retry::After(Duration::MAX)), [secs(3600); 49]);
-        assert_eq!(waits!(when = |_| Retry::After(secs(1)), retry_after = |_| Some(ms(1500))), [ms(1500); 2]);
+        assert_eq!(waits!(when = |_| Retry::After(secs(1)), retry_after = |_| Some(secs(9))), [secs(9); 2]);
         let spread = waits!(fixed(jitter = full), when = |_| Retry::After(secs(40)));
         assert!(spread.iter().all(|&wait| wait > secs(40) && wait <= secs(50)), "{spread:?}");
     }

@@ -3,39 +3,29 @@
 
 use core::time::Duration;
 
+use crate::own_clock::OwnClock;
 use crate::platform::{Clock, host};
 #[cfg(feature = "test-util")]
-use crate::test_util::clock::{InForce, Skipped, VirtualClock, skipped_on};
+use crate::test_util::clock::{Skipped, skipped_on};
 
 /// Whose time is measured. Under virtual time that includes the waits which a test skips.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct TimeSource {
     clock: Clock,
-    /// Without it every skipped wait counts, whichever call made it.
-    #[cfg(feature = "test-util")]
-    own: Option<VirtualClock>,
+    /// If it is empty, every skipped wait counts, whichever call made it.
+    pub(crate) own: OwnClock,
 }
 
 impl TimeSource {
+    #[inline]
     pub(crate) fn new(clock: Clock) -> Self {
-        Self {
-            clock,
-            #[cfg(feature = "test-util")]
-            own: None,
-        }
+        Self { clock, own: OwnClock::default() }
     }
 
-    /// From now on, only the waits that are skipped while this is entered count.
-    pub(crate) fn make_own(&mut self) {
-        #[cfg(feature = "test-util")]
-        if self.own.is_none() {
-            self.own = VirtualClock::branch();
-        }
-    }
-
-    #[cfg(feature = "test-util")]
-    pub(crate) fn enter(&self) -> Option<InForce> {
-        self.own.as_ref().map(VirtualClock::enter)
+    /// Of the waits that a test skips, it counts only those under its own clock.
+    #[inline]
+    pub(crate) fn with_own_clock(clock: Clock) -> Self {
+        Self { clock, own: OwnClock::branch() }
     }
 
     #[inline]
@@ -48,7 +38,7 @@ impl TimeSource {
         Moment {
             real: host::now(self.clock),
             #[cfg(feature = "test-util")]
-            skipped: skipped_on(self.own.as_ref()),
+            skipped: skipped_on(self.own.0.as_ref()),
         }
     }
 }
@@ -64,7 +54,7 @@ struct Moment {
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Stopwatch {
     started: Option<Moment>,
-    source: TimeSource,
+    pub(crate) source: TimeSource,
 }
 
 impl Stopwatch {
@@ -95,6 +85,24 @@ impl Stopwatch {
 
     pub(crate) fn time_until(&self, limit: Duration) -> Duration {
         limit.saturating_sub(self.elapsed())
+    }
+}
+
+/// A limit in clock time that has begun to run.
+#[derive(Clone, Debug)]
+pub struct Deadline {
+    pub(crate) stopwatch: Stopwatch,
+    pub(crate) limit: Duration,
+}
+
+impl Deadline {
+    pub(crate) fn time_left(&self) -> Duration {
+        self.stopwatch.time_until(self.limit)
+    }
+
+    /// Brings it forward to `limit` from now, unless it comes sooner already.
+    pub(crate) fn tighten(&mut self, limit: Duration) {
+        self.limit = self.stopwatch.elapsed().saturating_add(limit).min(self.limit);
     }
 }
 

@@ -28,11 +28,11 @@ pub enum Reason {
     /// The policy has no more waits: a count, `max_elapsed`, or its own end.
     Exhausted,
     /// The `deadline` cut an attempt short, or the next wait would reach it. It may be the deadline of
-    /// an enclosing call.
+    /// an enclosing call that has `total_retries`.
     Deadline,
     /// The `budget` is at half or below.
     Budget,
-    /// The `cancel` token of this call, or of one that it runs inside, was cancelled.
+    /// The `cancel` token was cancelled.
     Cancelled,
     /// A hint or a cooldown asked for more than `max_retry_after`.
     HintTooLong,

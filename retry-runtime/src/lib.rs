@@ -2,8 +2,8 @@
 //!
 //! A `policy` gives waits, and its `language` reads and writes it. After each failure, `decide` says
 //! whether to try again and when, and `report`s that. Three runners make the attempts and ask it:
-//! `retrier`, `keyed`, and the `call` that generated code drives. A call's `scope` reaches the calls
-//! inside it, and `expansion` helps generated code with types.
+//! `retrier`, `keyed`, and the `call` that generated code drives. A `scope` carries `total_retries` to
+//! the calls inside, and `expansion` helps generated code with types.
 //!
 //! What few programs use is `#[inline]`, so that only their builds generate code for it.
 
@@ -37,6 +37,8 @@ mod language;
 mod outcome;
 #[cfg_attr(not(feature = "std"), path = "overrides/absent.rs")]
 mod overrides;
+#[cfg_attr(not(feature = "test-util"), path = "own_clock/absent.rs")]
+mod own_clock;
 #[cfg(feature = "std")]
 mod pattern;
 mod platform;
@@ -84,6 +86,7 @@ pub mod __private {
     pub use crate::call::{AsPolicy, Call, Lazy, Progress, Started, ends_with};
     #[cfg(feature = "std")]
     pub use crate::cancel::Cancel;
+    pub use crate::clock::Deadline;
     pub use crate::decide::{Case, Failure, Settings};
     pub use crate::events::finish_event;
     pub use crate::expansion::*;

@@ -50,11 +50,6 @@ impl<T> Rare<T> {
         self.0.get_or_insert_with(|| store(make()))
     }
 
-    #[cfg(feature = "std")]
-    pub(crate) fn take(&mut self) -> Option<T> {
-        Some(*ManuallyDrop::into_inner(self.0.take()?))
-    }
-
     #[cold]
     #[inline(never)]
     fn free(&mut self) {

@@ -4,7 +4,7 @@ use core::fmt::{self, Display};
 use core::time::Duration;
 
 use crate::budget::Budget;
-use crate::clock::Stopwatch;
+use crate::clock::{Deadline, Stopwatch, TimeSource};
 use crate::cooldown::Cooldown;
 use crate::decide::{Decision, Failure, History, Retry, Settings};
 use crate::events::Reason;
@@ -12,7 +12,7 @@ use crate::platform::{HasClock, Platform};
 use crate::policy::limits::{can_pass, least};
 use crate::policy::{BackOff, BackOffExecution};
 use crate::report::{Description, Shown};
-use crate::scope::{Deadline, Health, Scope};
+use crate::scope::{Constraints, Health};
 use crate::site::{Caller, Runner, Site};
 
 const SITE: &Site = &Site {
@@ -48,23 +48,25 @@ type Name = &'static str;
 /// # Ok::<(), reattempt::PolicyError>(())
 /// ```
 ///
-/// Limits, hints, logs and metrics work as in the attribute, and so do the deadline, the token and the
-/// `total_retries` of an enclosing call. `P` is the policy, owned or borrowed. `B` holds the budget
+/// Limits, hints, logs and metrics work as in the attribute, and so does the `total_retries` of an
+/// enclosing call. `P` is the policy, owned or borrowed. `B` holds the budget
 /// and `C` the cooldown. It is `Send` if they are.
 pub struct Retrier<P: BackOff, B = &'static Budget, C = &'static Cooldown> {
     policy: P,
     execution: P::Execution,
     budget: Option<B>,
     cooldown: Option<C>,
-    state: State,
+    state: RetrierState,
 }
 
 /// All of a retrier whose type does not depend on its parameters.
-struct State {
+struct RetrierState {
     settings: Settings,
     history: History,
-    /// It is never entered, as the attempts are not ours to run.
-    scope: Scope,
+    /// `None` if there is none, or if it counts from the next failure.
+    deadline: Option<Deadline>,
+    /// Only with `reset_after`.
+    health: Option<Health>,
     /// What the cooldown's `time_run` will be when the last wait is over, unless it is extended.
     cooldown_run: Duration,
 }
@@ -72,10 +74,11 @@ struct State {
 impl<P: BackOff> Retrier<P> {
     /// Starts a run through `policy`. The policy's deadline runs from here.
     pub fn new(policy: P) -> Self {
-        let state = State {
+        let state = RetrierState {
             settings: Settings::new(),
             history: History::new(Caller::new(SITE)),
-            scope: Scope::default(),
+            deadline: None,
+            health: None,
             cooldown_run: Duration::ZERO,
         };
         let execution = policy.start();
@@ -162,7 +165,7 @@ impl<P: BackOff, B: Borrow<Budget>, C: Borrow<Cooldown>> Retrier<P, B, C> {
         for<'a> Platform<'a>: HasClock,
     {
         self.state.settings.reset_after = Some(quiet);
-        self.state.scope.deadline = None;
+        self.state.deadline = None;
         self.time_health_after(Duration::ZERO);
         self
     }
@@ -193,7 +196,7 @@ impl<P: BackOff, B: Borrow<Budget>, C: Borrow<Cooldown>> Retrier<P, B, C> {
             self.execution = self.policy.start();
             self.state.history.begin_streak();
         }
-        let State { settings, history, scope, .. } = &mut self.state;
+        let RetrierState { settings, history, deadline, .. } = &mut self.state;
         let mut failure = Failure::new(Retry::Yes, false, *settings);
         failure.hint = hint;
         if let Some(budget) = &self.budget {
@@ -207,7 +210,8 @@ impl<P: BackOff, B: Borrow<Budget>, C: Borrow<Cooldown>> Retrier<P, B, C> {
             error: Some(Shown::Display(&error, None)),
             key: None,
         });
-        let decision = Decision::new(history, &mut self.execution, None, Some(scope), settings);
+        let constraints = Constraints { deadline: deadline.as_ref(), scope: None };
+        let decision = Decision::new(history, &mut self.execution, None, constraints, settings);
         decision.after(&failure).inspect(|&wait| self.time_health_after(wait))
     }
 
@@ -240,14 +244,14 @@ impl<P: BackOff, B: Borrow<Budget>, C: Borrow<Cooldown>> Retrier<P, B, C> {
     fn start_afresh(&mut self) {
         self.execution = self.policy.start();
         self.state.history = History::new(self.state.history.caller.clone());
-        self.state.scope.deadline = None;
+        self.state.deadline = None;
         self.time_health_after(Duration::ZERO);
     }
 
     /// A deadline that is not started here counts from the next failure.
     fn start_deadline(&mut self) {
-        let State { settings, scope, .. } = &mut self.state;
-        scope.deadline = least(settings.limits.deadline, self.execution.limits().deadline)
+        let RetrierState { settings, deadline, .. } = &mut self.state;
+        *deadline = least(settings.limits.deadline, self.execution.limits().deadline)
             .filter(|&limit| can_pass(limit) && settings.reset_after.is_none())
             .map(|limit| Deadline { stopwatch: Stopwatch::start(), limit });
     }
@@ -257,19 +261,21 @@ impl<P: BackOff, B: Borrow<Budget>, C: Borrow<Cooldown>> Retrier<P, B, C> {
         if self.state.settings.reset_after.is_none() {
             return;
         }
-        self.state.scope.health = Some(Health { stopwatch: Stopwatch::start(), held_back: wait });
+        self.state.health.insert(Health::start(TimeSource::default())).hold_back(wait);
         if let Some(cooldown) = self.cooldown.as_ref().map(C::borrow) {
             let during_wait = cooldown.remaining().unwrap_or_default().min(wait);
             self.state.cooldown_run = cooldown.time_run().saturating_add(during_wait);
         }
     }
 
-    fn was_healthy(&self) -> bool {
-        let State { settings, scope, cooldown_run, .. } = &self.state;
-        let Some(health) = &scope.health else { return false };
+    fn was_healthy(&mut self) -> bool {
+        let RetrierState { settings, health: Some(health), cooldown_run, .. } = &mut self.state
+        else {
+            return false;
+        };
         let run = self.cooldown.as_ref().map(|cooldown| cooldown.borrow().time_run());
-        let cooling = run.unwrap_or_default().saturating_sub(*cooldown_run);
-        settings.is_healthy(health.time_run().saturating_sub(cooling))
+        health.discount(run.unwrap_or_default().saturating_sub(*cooldown_run));
+        health.was_healthy(settings.reset_after, false)
     }
 }
 

@@ -5,12 +5,13 @@ use core::pin::Pin;
 use core::task::{Context, Poll};
 use core::time::Duration;
 
+use crate::clock::Deadline;
 use crate::duration::DurationText;
 use crate::events::Reason;
+use crate::own_clock::{OnClock, OwnClock};
 use crate::platform::Clock;
 use crate::platform::host::{self, Timer};
 use crate::policy::limits::can_pass;
-use crate::scope::Deadline;
 
 /// The error of an attempt that ran past its `timeout` or the `deadline`, or of a call that could not
 /// wait for its `cooldown` and so made no attempt. Its text says which.
@@ -103,13 +104,16 @@ impl From<TimedOut> for std::io::Error {
 #[derive(Debug)]
 pub struct Timeout {
     error: TimedOut,
-    /// `None` if there is no limit.
-    timer: Option<LazyTimer>,
+    alarm: Alarm,
 }
 
 impl Timeout {
     #[inline]
-    pub(crate) fn start(timeout: Option<Duration>, deadline: Option<&Deadline>) -> Self {
+    pub(crate) fn start(
+        timeout: Option<Duration>,
+        deadline: Option<&Deadline>,
+        clock: &OwnClock,
+    ) -> Self {
         let timeout = timeout.unwrap_or(Duration::MAX);
         let error = match deadline.map(|deadline| (deadline.time_left(), deadline.limit)) {
             Some((left, deadline)) if left <= timeout => {
@@ -117,13 +121,13 @@ impl Timeout {
             }
             _ => TimedOut::new(timeout),
         };
-        Self { error, timer: can_pass(error.limit).then(|| LazyTimer::start(error.limit)) }
+        Self { error, alarm: Alarm::set(Some(error.limit), clock) }
     }
 
     /// Drops `attempt` if this ends first.
     #[inline]
-    pub fn limit<F: Future>(self, attempt: F) -> Race<F, Self> {
-        Race::new(attempt, self)
+    pub fn limit<F: Future>(self, attempt: F) -> Race<OnClock<F>, Self> {
+        Race::new(self.alarm.clock.clone().around(attempt), self)
     }
 }
 
@@ -131,7 +135,7 @@ impl Future for Timeout {
     type Output = TimedOut;
 
     fn poll(mut self: Pin<&mut Self>, cx: &mut Context<'_>) -> Poll<TimedOut> {
-        self.timer.as_mut().map_or(Poll::Pending, |timer| timer.poll(cx)).map(|()| self.error)
+        self.alarm.poll(cx).map(|()| self.error)
     }
 }
 
@@ -139,20 +143,24 @@ impl Future for Timeout {
 /// beside it may use `&mut self`.
 #[derive(Debug)]
 pub struct Cutoff {
-    deadline: Option<LazyTimer>,
+    deadline: Alarm,
     cancelled: Option<Timer>,
 }
 
 impl Cutoff {
     /// Ends after `time_left`, or when `cancelled` does.
     #[inline]
-    pub(crate) fn new(time_left: Option<Duration>, cancelled: Option<Timer>) -> Self {
-        Self { deadline: time_left.map(LazyTimer::start), cancelled }
+    pub(crate) fn new(
+        time_left: Option<Duration>,
+        cancelled: Option<Timer>,
+        clock: &OwnClock,
+    ) -> Self {
+        Self { deadline: Alarm::set(time_left, clock), cancelled }
     }
 
     /// Drops `future` if this ends first.
-    pub fn limit<F: Future>(self, future: F) -> Race<F, Self> {
-        Race::new(future, self)
+    pub fn limit<F: Future>(self, future: F) -> Race<OnClock<F>, Self> {
+        Race::new(self.deadline.clock.clone().around(future), self)
     }
 }
 
@@ -161,7 +169,7 @@ impl Future for Cutoff {
 
     #[inline]
     fn poll(mut self: Pin<&mut Self>, cx: &mut Context<'_>) -> Poll<Reason> {
-        if self.deadline.as_mut().is_some_and(|timer| timer.poll(cx).is_ready()) {
+        if self.deadline.poll(cx).is_ready() {
             return Poll::Ready(Reason::Deadline);
         }
         let cancelled = self.cancelled.as_mut().map_or(Poll::Pending, |c| Pin::new(c).poll(cx));
@@ -169,9 +177,33 @@ impl Future for Cutoff {
     }
 }
 
-/// A limit on a future. It makes a timer only if that future turns out to be pending.
+/// A time limit on a future.
 ///
-/// It is never virtual: skipping ahead would cut off everything that awaits real I/O.
+/// Virtual time never skips ahead to it, as that would cut off everything that awaits real I/O. But
+/// the waits that are skipped inside the future, under `clock`, count towards it.
+#[derive(Debug)]
+struct Alarm {
+    /// `None` if there is no limit.
+    timer: Option<LazyTimer>,
+    clock: OwnClock,
+}
+
+impl Alarm {
+    #[inline]
+    fn set(limit: Option<Duration>, clock: &OwnClock) -> Self {
+        let limit = limit.filter(|&limit| can_pass(limit));
+        Self { timer: limit.map(LazyTimer::start), clock: clock.with_alarm(limit) }
+    }
+
+    fn poll(&mut self, cx: &mut Context<'_>) -> Poll<()> {
+        if self.clock.has_rung() {
+            return Poll::Ready(());
+        }
+        self.timer.as_mut().map_or(Poll::Pending, |timer| timer.poll(cx))
+    }
+}
+
+/// It makes a timer only if the future that it limits turns out to be pending.
 #[derive(Debug)]
 enum LazyTimer {
     Unset { started: host::Instant, limit: Duration },

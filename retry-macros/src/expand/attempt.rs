@@ -29,18 +29,22 @@ impl Expansion<'_> {
 
         let before = self.before_attempt();
         let mutability = options.on_retry.as_ref().map(|_| code!(mut));
-        let has_scope = self.scope_type().is_some();
         if !target.is_async {
-            let entered = has_scope.then(|| code!(let __entered = __call.attempt().enter();));
+            let clock =
+                self.starts_early().then(|| code!(let __in_force = __call.clock().enter();));
+            let scope = self.has_scope().then(|| code!(let __entered = __call.attempt().enter();));
             let bars = code_at!(target.braces=> ||);
             let call = code_at!(target.span=> #private::attempt(#bars -> #output #block));
-            return code!(#before let #mutability __outcome = { #entered #call };);
+            return code!(#before let #mutability __outcome = { #clock #scope #call };);
         }
         let mut future = code_at!(target.span=> async #block);
-        if has_scope {
+        if self.has_scope() {
             future = code!(__call.attempt().around(#future));
         }
         let Some(span) = self.dropping() else {
+            if self.starts_early() {
+                future = code!(__call.clock().around(#future));
+            }
             let outcome = self.awaited(&future);
             return code!(#before let #mutability __outcome = #outcome;);
         };
@@ -94,14 +98,14 @@ impl Expansion<'_> {
 
     /// Reads the options that bear on an attempt, and declares `__number` and `__time_left`.
     fn before_attempt(&self) -> TokenStream {
-        let (options, timeout, watch) = (self.options, self.timeout(), self.watch());
+        let (options, timeout) = (self.options, self.timeout());
         let number = options.attempt.as_ref().map(|_| code!(let __number = __call.next_attempt();));
         let time_left = options
             .time_left
             .as_ref()
             .map(|_| code!(let __time_left = __call.time_left(#timeout);));
         let progress = self.has_progressed().map(|passes| code!(#passes;));
-        code!(#watch #number #time_left #progress)
+        code!(#number #time_left #progress)
     }
 
     /// Notes the value of `progress`, and gives whether it has got further than before.

@@ -15,7 +15,7 @@ impl Expansion<'_> {
         let (event, pass_error) =
             (code!(__call.retry_event(&mut __outcome)), self.pass_error(hook));
         let run = if let Callback::Async(closure) = hook {
-            let limited = |hook| code!(__cutoff.limit(__call.hook().around(#hook)));
+            let limited = |hook| code!(__cutoff.limit(#hook));
             let raced = self.inline_async(closure, &[event], None, &limited);
             code! {
                 let __cutoff = __call.cutoff();
@@ -29,7 +29,7 @@ impl Expansion<'_> {
             let call = self.invoke(hook, &code!(__event));
             code! {
                 let __event = #event;
-                let __returned = { let __entered = __call.hook().enter(); #call };
+                let __returned = { let __in_force = __call.clock().enter(); #call };
                 let __ended = #pass_error;
             }
         };

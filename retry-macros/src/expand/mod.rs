@@ -3,22 +3,17 @@
 //! ```text
 //! let mut call = ..;                      start.rs, policy.rs, schedule.rs
 //! loop {
-//!     let last = {
+//!     {
 //!         let outcome = attempt();        attempt.rs, capture.rs
 //!         let verdict = ..;               verdict.rs
 //!         if is_over { break outcome }    tell.rs
 //!         on_retry(..)                    hooks.rs
-//!         keep(outcome)                   wait.rs
-//!     };
+//!     }
 //!     call.sleep();                       wait.rs
-//!     if is_cancelled { break last }
 //!     (checks of types)                   streams.rs
 //! }
 //! on_finish(..); recover(..)              hooks.rs
 //! ```
-//!
-//! The outcome's scope ends before the wait, so that it holds no resource meanwhile, and so that
-//! one which is not `Send` does not cross an await. It is kept only if the call may end in the wait.
 
 mod attempt;
 mod capture;
@@ -66,16 +61,10 @@ struct Expansion<'a> {
 
 impl Expansion<'_> {
     fn retries(&self) -> TokenStream {
-        let (attempt, tell) = (self.attempt(), self.tell_call());
-        let (on_retry, (keep, wait)) = (self.on_retry(), self.keep_and_wait());
+        let (attempt, tell, on_retry) = (self.attempt(), self.tell_call(), self.on_retry());
+        let round = self.then_wait(&code!(#attempt #tell #on_retry));
         let (stream_types, stream_checks) = self.stream_checks();
-        let attempts = self.after_first_wait(code! {
-            loop {
-                let mut __last = { #attempt #tell #on_retry #keep };
-                #wait
-                #stream_checks
-            }
-        });
+        let attempts = self.after_first_wait(code!(loop { #round #stream_checks }));
         let finished = self.finish(self.forbid_moves(attempts));
         let (rebound, moves, start) =
             (self.make_mutable(), self.silence_needless_pass_by_value(), self.start());

@@ -27,17 +27,22 @@ impl Expansion<'_> {
             let word = Word::Field(Field::MaxRetries);
             code.extend(count.map(|count| self.declare(&case_count(index), word, count)));
         }
-        let (site, plan, scope) =
-            (self.site(), self.plan(), self.scope_type().unwrap_or(code!(())));
+        let (site, plan) = (self.site(), self.plan());
+        let deadline = self.deadline_room().unwrap_or(code!(()));
+        let scope = if self.has_scope() {
+            code!(::core::option::Option<#private::Scope>)
+        } else {
+            code!(())
+        };
         let (names, cases) = (self.case_names(), self.cases());
-        code!(#code let mut __call = #private::Call::<_, #scope>::new(#site, #plan); #(let mut #names = #cases;)*)
+        code!(#code let mut __call = #private::Call::<_, #deadline, #scope>::new(#site, #plan); #(let mut #names = #cases;)*)
     }
 
     /// The statements before the first attempt. A returned future runs them when it is first polled.
     pub(super) fn start(&self) -> TokenStream {
         let Self { options, private, .. } = self;
-        let settings = self.settings();
-        let start = self.scope_type().map(|_| code!(__call.start(#settings);));
+        let settings = self.starts_early().then(|| self.settings());
+        let start = settings.map(|settings| code!(__call.start(#settings);));
         let case = (!options.cases.is_empty()).then(
             || code!(let mut __matched = ::core::option::Option::None::<::core::primitive::usize>;),
         );
@@ -46,17 +51,25 @@ impl Expansion<'_> {
         code!(#start #case #progress)
     }
 
-    /// The type in which the call keeps its scope, if it may need one.
-    pub(super) fn scope_type(&self) -> Option<TokenStream> {
+    /// Whether the call may have a deadline or a scope to set up before its first attempt.
+    pub(super) fn starts_early(&self) -> bool {
+        self.has_scope() || self.deadline_room().is_some()
+    }
+
+    pub(super) fn has_scope(&self) -> bool {
+        self.options.first_written(&[Control::TotalRetries, Control::ResetAfter]).is_some()
+    }
+
+    /// The type in which the call keeps a deadline for the whole of it, if it may have one. A loop with
+    /// `reset_after` is meant to outlive any deadline, so there each streak has its own.
+    fn deadline_room(&self) -> Option<TokenStream> {
         let Self { options, private, .. } = self;
-        let is_written = options.limit(Field::Deadline).is_some()
-            || options
-                .first_written(&[Control::Cancel, Control::TotalRetries, Control::ResetAfter])
-                .is_some();
-        if is_written {
-            return Some(code!(#private::Scope));
+        match (options.limit(Field::Deadline), &options.policy) {
+            _ if options.reset_after.is_some() => None,
+            (Some(_), _) => Some(code!(::core::option::Option<#private::Deadline>)),
+            (None, Some(_)) => Some(code!(#private::Rare<#private::Deadline>)),
+            (None, None) => None,
         }
-        options.policy.as_ref().map(|_| code!(#private::Rare<#private::Scope>))
     }
 
     /// The runtime's `Settings`.
@@ -71,9 +84,6 @@ impl Expansion<'_> {
         let mut setters = self.value_setters(false);
         if options.policy.is_some() && options.draft.is_set(Field::Forever) {
             setters.extend(code!(.forever()));
-        }
-        if options.is_shielded {
-            setters.extend(code!(.shielded()));
         }
         setters
     }

@@ -45,7 +45,7 @@ impl Expansion<'_> {
 
     /// Whether the runtime's `ends_with` knows all that it needs, with no option to read or run. It has
     /// no way to skip those after a success that a test has lost.
-    pub(super) fn is_plain(&self) -> bool {
+    fn is_plain(&self) -> bool {
         let options = self.options;
         options.on_retry.is_none()
             && options.sleep.is_none()

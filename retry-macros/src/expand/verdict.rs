@@ -46,11 +46,9 @@ impl Expansion<'_> {
 
     /// If not, every failure is retryable.
     pub(super) fn has_conditions(&self) -> bool {
-        self.first_error_condition().is_some() || self.may_reject_values()
-    }
-
-    pub(super) fn may_reject_values(&self) -> bool {
-        self.options.until.is_some() || self.options.retry_if.is_some()
+        self.first_error_condition().is_some()
+            || self.options.until.is_some()
+            || self.options.retry_if.is_some()
     }
 
     fn first_error_condition(&self) -> Option<Control> {

@@ -8,31 +8,21 @@ use super::{Expansion, at};
 use crate::options::Callback;
 
 impl Expansion<'_> {
-    /// Two parts of the loop: what is kept of `__outcome` as `__last`, and the wait. A token or a
-    /// `cooldown` may end the call during that wait, and the call then returns what was kept.
-    pub(super) fn keep_and_wait(&self) -> (TokenStream, TokenStream) {
-        let (Self { options, target, private, .. }, waits) = (self, self.waits());
-        let some = code!(::core::option::Option::Some);
-        let end_if = |ended| code!(if let #some(__outcome) = #ended { break __outcome; });
-        let end = end_if(code!(__call.wait_ended(__last.take())));
-        // A call that writes these is promised its last outcome, whatever the type of that.
-        if options.cancel.is_some() || options.cooldown.is_some() {
-            return (code!(#some(__outcome)), code!(#waits #end));
+    /// One round of the loop: the `attempt`, which declares `__outcome`, and then the wait.
+    ///
+    /// Only a token or a `cooldown` can end the call during that wait, so only then is the outcome kept.
+    /// Otherwise it holds no resource meanwhile, and one that is not `Send` crosses no await.
+    pub(super) fn then_wait(&self, attempt: &TokenStream) -> TokenStream {
+        let waits = self.waits();
+        if self.options.cancel.is_none() && self.options.cooldown.is_none() {
+            return code!({ #attempt } #waits);
         }
-        if !target.is_async && self.is_plain() {
-            // The runtime's `ends_with` has taken the wait itself, if the call could end in it.
-            return (TokenStream::new(), waits);
-        }
-        if !target.is_async {
-            return (code!(__call.may_end_in_wait().then_some(__outcome)), code!(#waits #end));
-        }
-        let keeper =
-            if self.may_reject_values() { code!(value_keeper) } else { code!(failure_keeper) };
-        let is_inferred = self.is_inferred();
-        let last = code!(#private::#keeper(&__outcome, #is_inferred).keep(__outcome));
-        match options.sleep {
-            Some(_) => (code!(__call.hold(#last)), code!(#waits #end)),
-            None => (last, end_if(code!(__call.sleep_holding(__last).await))),
+        code! {
+            let __outcome = { #attempt __outcome };
+            #waits
+            if __call.has_ended_in_wait() {
+                break __outcome;
+            }
         }
     }
 

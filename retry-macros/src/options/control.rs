@@ -74,7 +74,6 @@ impl Options {
             Control::Cooldown => {
                 self.cooldown = Some(shared(name, entry, "Cooldown", "new and idle")?)
             }
-            Control::Cancel if entry.is_none() => self.is_shielded = true,
             Control::Cancel => self.cancel = Some(object(name, entry, "a token", "self.shutdown")?),
             Control::OnRetry => self.on_retry = callback("|event| log(event.attempt())")?,
             Control::OnFinish => self.on_finish = sync_callback("|event| log(event.reason())")?,

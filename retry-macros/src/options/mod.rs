@@ -55,8 +55,6 @@ pub(crate) struct Options {
     pub(crate) budget: Option<Expr>,
     pub(crate) cooldown: Option<Expr>,
     pub(crate) cancel: Option<Expr>,
-    /// `cancel = None`
-    pub(crate) is_shielded: bool,
     pub(crate) on_retry: Option<Callback>,
     pub(crate) on_finish: Option<Callback>,
     pub(crate) recover: Option<Callback>,

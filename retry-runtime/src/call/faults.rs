@@ -5,15 +5,17 @@ use core::task::{Context, Poll};
 use std::format;
 
 use super::plan::Plan;
+use super::room::Room;
 use super::state::{Call, Injected};
-use crate::scope::HoldsScope;
+use crate::clock::Deadline;
+use crate::scope::Scope;
 use crate::test_util::wanted::Fault;
 use crate::timeout::Race;
 
 /// Each run starts over, so dropping a long transfer at every one of its pendings would take hours.
 const MOST_INTERRUPTIONS: u8 = 8;
 
-impl<P: Plan, S: HoldsScope> Call<P, S> {
+impl<P: Plan, D: Room<Deadline>, S: Room<Scope>> Call<P, D, S> {
     /// An attempt succeeded. Returns whether it is the first, and a test wants that lost.
     #[track_caller]
     pub fn loses_success(&mut self, name: &str) -> bool {

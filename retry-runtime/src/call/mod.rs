@@ -4,10 +4,10 @@
 
 #[cfg(feature = "test-util")]
 mod faults;
-mod held;
 mod plain;
 mod plan;
 mod progress;
+mod room;
 mod state;
 mod wait;
 

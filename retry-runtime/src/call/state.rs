@@ -5,28 +5,31 @@ use core::task::{Context, Poll, ready};
 use core::time::Duration;
 
 use super::plan::Plan;
+use super::room::Room;
 use crate::budget::Budget;
 use crate::cancel::Token;
-use crate::clock::TimeSource;
+use crate::clock::{Deadline, TimeSource};
 use crate::decide::{AnyCase, Decision, Failure, History, Settings};
 use crate::events::{Reason, RecoverEvent};
+use crate::own_clock::OwnClock;
 use crate::platform::host::Timer;
 use crate::platform::{HasClock, Platform};
 use crate::policy::BackOffExecution;
 use crate::policy::limits::{can_pass, least};
 use crate::rare::Rare;
 use crate::report::Description;
-use crate::scope::{Health, HoldsScope, Inside, Scope, Scopes, SharedLimits};
-use crate::site::{Caller, Runner, Site};
+use crate::scope::{Constraints, Health, Inside, Scope, Total};
+use crate::site::{Caller, Site};
 use crate::timeout::Timeout;
 
-/// One call. `P` is its policy, and `S` is where it keeps its scope.
+/// One call. `P` is its policy, and `D` and `S` are its [`Room`] for a deadline and a scope.
 #[expect(missing_debug_implementations, reason = "an execution need not be `Debug`")]
-pub struct Call<P: Plan, S> {
+pub struct Call<P: Plan, D, S> {
     pub(super) site: &'static Site,
     /// It is taken out and started when `failing` is made.
     plan: Option<P>,
     pub(super) failing: Rare<Failing<P::Execution>>,
+    deadline: D,
     scope: S,
 }
 
@@ -34,6 +37,7 @@ pub struct Call<P: Plan, S> {
 pub(super) struct Failing<E: ?Sized> {
     pub(super) history: History,
     pub(super) next: Next,
+    pub(super) token: Option<Token>,
     #[cfg(feature = "test-util")]
     pub(super) injected: Injected,
     pub(super) execution: E,
@@ -80,49 +84,46 @@ impl Future for Next {
     }
 }
 
-impl<P: Plan, S: HoldsScope> Call<P, S> {
+impl<P: Plan, D: Room<Deadline>, S: Room<Scope>> Call<P, D, S> {
     /// A call that has made no attempt.
     #[inline]
     pub fn new(site: &'static Site, plan: P) -> Self {
-        Self { site, plan: Some(plan), failing: Rare::default(), scope: S::default() }
+        Self {
+            site,
+            plan: Some(plan),
+            failing: Rare::default(),
+            deadline: D::default(),
+            scope: S::default(),
+        }
     }
 
-    /// Sets up the scope, and starts the deadline. A call whose `S` is `()` leaves this out.
+    /// Sets up the scope, and starts the deadline. A call that has room for neither leaves this out.
     #[inline(always)]
     pub fn start(&mut self, settings: Settings) {
-        if let Some(scope) = self.scope.get() {
-            prepare(scope, self.site);
-            scope.is_shielded = settings.is_shielded;
-            scope.shared = settings.total_retries.map(SharedLimits::new).into();
-            if settings.reset_after.is_some() {
-                scope.time.make_own();
-                scope.health = Some(Health::default());
-            }
-        }
+        let time = || TimeSource::with_own_clock(self.site.clock());
+        self.scope.fill(|| Scope {
+            total: settings.total_retries.map(Total::new).into(),
+            health: settings.reset_after.map(|_| Health::start(time())),
+        });
         let of_policy = self.plan.as_mut().and_then(P::deadline);
         if let Some(limit) = least(settings.limits.deadline, of_policy) {
             self.end_within(limit);
         }
     }
 
-    /// A loop with `reset_after` is meant to outlive any deadline, so there each streak has its own.
-    #[inline(never)]
+    #[inline]
     fn end_within(&mut self, limit: Duration) {
-        let is_new = self.scope.get().is_none();
-        if let Some(scope) = self.scope.open().filter(|scope| scope.health.is_none()) {
-            if is_new {
-                prepare(scope, self.site);
-            }
-            scope.end_within(limit);
+        if let Some(running) = self.deadline.get() {
+            running.tighten(limit);
+        } else if can_pass(limit) {
+            let time = || TimeSource::with_own_clock(self.site.clock());
+            self.deadline.fill(|| Deadline { stopwatch: time().start_stopwatch(), limit });
         }
     }
 
     /// Hands over the `cancel` token. That is read at each use, as the body may have replaced it.
-    #[inline]
     pub fn watch(&mut self, token: Option<Token>) {
-        if let Some(scope) = self.scope.get() {
-            scope.token = token;
-        }
+        self.parts().0.token = token;
     }
 
     /// The number of the attempt that runs next, from 1.
@@ -133,7 +134,7 @@ impl<P: Plan, S: HoldsScope> Call<P, S> {
 
     /// The most time that an attempt which starts now can usefully take.
     pub fn time_left(&mut self, timeout: Option<Duration>) -> Option<Duration> {
-        least(timeout.filter(|&limit| can_pass(limit)), self.scopes().time_left())
+        least(timeout.filter(|&limit| can_pass(limit)), self.constraints().time_left())
     }
 
     /// Starts an attempt's `timeout`, which the call's own deadline may cut shorter.
@@ -142,23 +143,28 @@ impl<P: Plan, S: HoldsScope> Call<P, S> {
     where
         for<'a> Platform<'a>: HasClock,
     {
-        Timeout::start(limit, self.scope.get().and_then(|scope| scope.deadline.as_ref()))
+        let clock = self.clock();
+        Timeout::start(limit, self.deadline.get().as_deref(), &clock)
     }
 
-    /// Begins an attempt, which has to run inside the result.
-    #[inline]
+    /// Begins an attempt of a call that has a scope. The attempt has to run inside the result.
     pub fn attempt(&mut self) -> Inside<'_> {
         let mut scope = self.scope.get();
-        if let Some(scope) = scope.as_deref_mut().filter(|scope| scope.health.is_some()) {
-            scope.time_attempt();
+        if let Some(Scope { total, health }) = &mut scope {
+            if let Some(total) = total.get_mut() {
+                total.deadline = self.deadline.get().cloned();
+            }
+            if let Some(health) = health {
+                *health = Health::start(health.stopwatch.source.clone());
+            }
         }
-        Inside { scope, is_attempt: true }
+        Inside(scope)
     }
 
-    /// What `on_retry` and the user's sleeper have to run inside.
+    /// What an attempt or a hook has to run on, so that the waits which a test skips in it count.
     #[inline]
-    pub fn hook(&mut self) -> Inside<'_> {
-        Inside { scope: self.scope.get(), is_attempt: false }
+    pub fn clock(&mut self) -> OwnClock {
+        self.constraints().time_source().map(|time| time.own.clone()).unwrap_or_default()
     }
 
     /// An attempt succeeded, which ends the call.
@@ -172,12 +178,12 @@ impl<P: Plan, S: HoldsScope> Call<P, S> {
         }
     }
 
-    /// Whether the attempt ran for `reset_after`. A server that hangs makes an attempt last too, so
-    /// one that timed out does not count.
+    /// Whether the attempt ran for `reset_after`.
     pub fn was_healthy(&mut self, failure: &Failure) -> bool {
         let health = self.scope.get().and_then(|scope| scope.health.as_ref());
-        failure.timed_out.is_none()
-            && health.is_some_and(|health| failure.settings.is_healthy(health.time_run()))
+        let (reset_after, has_timed_out) =
+            (failure.settings.reset_after, failure.timed_out.is_some());
+        health.is_some_and(|health| health.was_healthy(reset_after, has_timed_out))
     }
 
     /// The failure that comes next is the first of a new streak, under `plan`.
@@ -203,8 +209,8 @@ impl<P: Plan, S: HoldsScope> Call<P, S> {
         case: Option<&'case mut AnyCase<'case>>,
         about: Description<'_>,
     ) -> bool {
-        let (failing, scopes) = self.parts();
-        failing.decide(failure, case, scopes.own, about)
+        let (failing, constraints) = self.parts();
+        failing.decide(failure, case, constraints, about)
     }
 
     /// How the call ended, or how it stands.
@@ -224,49 +230,59 @@ impl<P: Plan, S: HoldsScope> Call<P, S> {
         }
     }
 
-    fn scopes(&mut self) -> Scopes<'_> {
-        Scopes::new(self.scope.get(), self.site.runner)
+    #[inline]
+    fn constraints(&mut self) -> Constraints<'_> {
+        Constraints {
+            deadline: self.deadline.get().map(|deadline| &*deadline),
+            scope: self.scope.get(),
+        }
     }
 
     /// The call with its types hidden, so that the code which works on it exists only once.
-    pub(super) fn parts(&mut self) -> (&mut Failing<dyn BackOffExecution + '_>, Scopes<'_>) {
-        let (failing, scopes) = self.typed_parts();
-        (failing, scopes)
+    pub(super) fn parts(&mut self) -> (&mut Failing<dyn BackOffExecution + '_>, Constraints<'_>) {
+        let (failing, constraints) = self.typed_parts();
+        (failing, constraints)
     }
 
     /// Starts the policy, if that has not happened yet.
-    fn typed_parts(&mut self) -> (&mut Failing<P::Execution>, Scopes<'_>) {
+    fn typed_parts(&mut self) -> (&mut Failing<P::Execution>, Constraints<'_>) {
         let failing = self.failing.get_or_insert_with(|| Failing {
             history: History::new(Caller::new(self.site)),
             next: Next::Attempt,
+            token: None,
             #[cfg(feature = "test-util")]
             injected: Injected::default(),
             execution: self.plan.take().expect("only this takes the plan").start(),
         });
-        (failing, Scopes::new(self.scope.get(), self.site.runner))
+        let deadline = self.deadline.get().map(|deadline| &*deadline);
+        (failing, Constraints { deadline, scope: self.scope.get() })
     }
 }
 
-#[inline]
-fn prepare(scope: &mut Scope, site: &Site) {
-    scope.time = TimeSource::new(site.clock());
-    scope.is_sync = site.runner == Runner::Sync;
-}
-
 impl Failing<dyn BackOffExecution + '_> {
+    pub(super) fn decision<'a, 'case>(
+        &'a mut self,
+        case: Option<&'case mut AnyCase<'case>>,
+        constraints: Constraints<'a>,
+        settings: &'a Settings,
+    ) -> Decision<'a, 'case> {
+        let Self { history, execution, token, .. } = self;
+        let mut decision = Decision::new(history, execution, case, constraints, settings);
+        decision.token = token.as_ref();
+        decision
+    }
+
     fn decide<'case>(
         &mut self,
         failure: &Failure,
         case: Option<&'case mut AnyCase<'case>>,
-        scope: Option<&mut Scope>,
+        constraints: Constraints<'_>,
         about: Description<'_>,
     ) -> bool {
-        let Self { history, execution, .. } = self;
         #[cfg(feature = "test-util")]
-        crate::test_util::fault::note_run(history.caller.site, history.caller.name());
-        history.describe(about);
-        let decided =
-            Decision::new(history, execution, case, scope, &failure.settings).after(failure);
+        crate::test_util::fault::note_run(self.history.caller.site, self.history.caller.name());
+        self.history.describe(about);
+        let decided = self.decision(case, constraints, &failure.settings).after(failure);
         self.next = Next::of(decided);
         decided.is_err()
     }
@@ -277,13 +293,15 @@ mod tests {
     use super::*;
     use crate::call::Started;
     use crate::decide::Retry;
+    use crate::site::Runner;
     use crate::{BackOff, FixedBackOff};
 
     #[test]
     fn the_largest_count_is_reached() {
         const SITE: &Site =
             &Site { name: "", type_name: || "", runner: Runner::Sync, is_logged: true };
-        let mut call = Call::<_, ()>::new(SITE, Started(FixedBackOff::new(Duration::ZERO).start()));
+        let mut call =
+            Call::<_, (), ()>::new(SITE, Started(FixedBackOff::new(Duration::ZERO).start()));
         let history = &mut call.parts().0.history;
         (history.attempts, history.streak.tally.retries) = (u32::MAX - 1, u32::MAX - 1);
         let failure = Failure::new(Retry::Yes, false, Settings::new().max_retries(u32::MAX));

@@ -5,21 +5,24 @@
 use core::time::Duration;
 
 use super::plan::Plan;
+use super::room::Room;
 use super::state::{Call, Failing, Next};
+use crate::cancel::Token;
+use crate::clock::Deadline;
 use crate::cooldown::Cooldown;
-use crate::decide::{AnyCase, Decision, Settings};
+use crate::decide::{AnyCase, Settings};
 use crate::events::{Reason, RetryEvent};
 use crate::expansion::sleeper::Sleep;
 use crate::platform::{HasSleeper, HasTimer, Platform, YieldOnce, host};
 use crate::policy::BackOffExecution;
 use crate::policy::limits::least;
 use crate::report::Description;
-use crate::scope::{HoldsScope, Inside, Scopes};
+use crate::scope::{Constraints, Scope};
 #[cfg(feature = "test-util")]
 use crate::test_util::{timeline::Timeline, wait as virtual_wait};
 use crate::timeout::{Cutoff, TimedOut};
 
-impl<P: Plan, S: HoldsScope> Call<P, S> {
+impl<P: Plan, D: Room<Deadline>, S: Room<Scope>> Call<P, D, S> {
     /// What `on_retry` is given.
     pub fn retry_event<'a, O>(&mut self, outcome: &'a mut O) -> RetryEvent<'a, O> {
         let delay = self.delay();
@@ -35,32 +38,25 @@ impl<P: Plan, S: HoldsScope> Call<P, S> {
 
     /// Ends when an async hook or sleeper has to be dropped.
     pub fn cutoff(&mut self) -> Cutoff {
-        let (failing, scopes) = self.parts();
-        Cutoff::new(failing.time_left(&scopes), scopes.cancelled_or(None))
+        let clock = self.clock();
+        let (failing, constraints) = self.parts();
+        Cutoff::new(failing.time_left(&constraints), failing.cancelled(), &clock)
     }
 
     /// `on_retry` has ended, or was cut off. Returns whether the call ends too.
     pub fn hook_ended(&mut self, ended: Result<(), Reason>, about: Description<'_>) -> bool {
-        let (failing, scopes) = self.parts();
+        let (failing, constraints) = self.parts();
         let is_too_late =
-            failing.time_left(&scopes).is_some_and(|left| failing.due() >= Some(left));
+            failing.time_left(&constraints).is_some_and(|left| failing.due() >= Some(left));
         let reason = match ended {
             Err(reason) => reason,
             Ok(()) if is_too_late => Reason::Deadline,
-            Ok(()) if scopes.is_cancelled() => Reason::Cancelled,
+            Ok(()) if failing.is_cancelled() => Reason::Cancelled,
             Ok(()) => return false,
         };
         failing.history.describe(about);
-        failing.abandon_wait(reason, scopes);
+        failing.abandon_wait(reason, constraints);
         true
-    }
-
-    /// Whether a token may end the wait that is due. The call then needs its last outcome after the
-    /// wait. Otherwise that is dropped first, so that it holds no resource meanwhile.
-    #[cold]
-    pub fn may_end_in_wait(&mut self) -> bool {
-        let (failing, scopes) = self.parts();
-        failing.due().is_some() && scopes.has_token()
     }
 
     /// Returns whether a wait is due: the one after a failure, or else one for `cooldown`. If the call
@@ -71,12 +67,12 @@ impl<P: Plan, S: HoldsScope> Call<P, S> {
         settings: &Settings,
         case: Option<&'case mut AnyCase<'case>>,
     ) -> bool {
-        let (Failing { history, execution, next, .. }, scopes) = self.parts();
-        if let (Next::Attempt, Some(remaining)) = (&*next, cooldown.remaining()) {
-            let decision = Decision::new(history, execution, case, scopes.own, settings);
-            *next = Next::of(decision.for_cooldown(remaining));
+        let (failing, constraints) = self.parts();
+        if let (Next::Attempt, Some(remaining)) = (&failing.next, cooldown.remaining()) {
+            failing.next =
+                Next::of(failing.decision(case, constraints, settings).for_cooldown(remaining));
         }
-        matches!(next, Next::Wait(_))
+        failing.due().is_some()
     }
 
     /// The error of a call that has given up before its first attempt.
@@ -85,19 +81,11 @@ impl<P: Plan, S: HoldsScope> Call<P, S> {
         Some(TimedOut::by_cooldown(cooldown.remaining().unwrap_or_default(), reason))
     }
 
-    /// The wait is over. Gives the `last` outcome back if the call ends with it.
-    ///
-    /// A cancelled call that could not keep its outcome makes one more attempt, and ends with that.
-    #[inline]
-    pub fn wait_ended<O>(&mut self, last: Option<O>) -> Option<O> {
-        last.filter(|_| self.has_ended_in_wait())
-    }
-
-    #[cold]
-    pub(super) fn has_ended_in_wait(&mut self) -> bool {
-        let (failing, scopes) = self.parts();
-        if !matches!(failing.next, Next::End(_)) && scopes.is_cancelled() {
-            failing.abandon_wait(Reason::Cancelled, scopes);
+    /// The wait is over. Returns whether a token or a cooldown has ended the call.
+    pub fn has_ended_in_wait(&mut self) -> bool {
+        let (failing, constraints) = self.parts();
+        if !matches!(failing.next, Next::End(_)) && failing.is_cancelled() {
+            failing.abandon_wait(Reason::Cancelled, constraints);
         }
         matches!(failing.next, Next::End(_))
     }
@@ -108,19 +96,19 @@ impl<P: Plan, S: HoldsScope> Call<P, S> {
     where
         for<'a> Platform<'a>: HasSleeper,
     {
-        self.block_on_host();
-    }
-
-    pub(super) fn block_on_host(&mut self) {
-        let (failing, scopes) = self.parts();
-        let cancelled = scopes.cancelled_or(None);
-        failing.block(scopes, |delay| crate::cancel::block(delay, cancelled));
+        let cancelled = self.parts().0.cancelled();
+        self.block_with(|delay| crate::cancel::block(delay, cancelled));
     }
 
     /// Like `block`, with the user's `sleeper`.
     pub fn block_with(&mut self, sleeper: impl FnOnce(Duration)) {
-        let (failing, scopes) = self.parts();
-        failing.block(scopes, sleeper);
+        let _in_force = self.clock().enter();
+        let Some(delay) = self.parts().0.begin_wait() else { return };
+        #[cfg(feature = "test-util")]
+        if virtual_wait::block(delay) {
+            return;
+        }
+        sleeper(delay);
     }
 
     /// Begins the wait that is due, if one is.
@@ -129,8 +117,9 @@ impl<P: Plan, S: HoldsScope> Call<P, S> {
     where
         for<'a> Platform<'a>: HasTimer,
     {
-        let (failing, scopes) = self.parts();
-        failing.start_timer(scopes);
+        let _in_force = self.clock().enter();
+        let failing = self.parts().0;
+        failing.start_timer();
         &mut failing.next
     }
 
@@ -142,14 +131,14 @@ impl<P: Plan, S: HoldsScope> Call<P, S> {
     {
         let (cutoff, delay) = (self.cutoff(), self.parts().0.begin_wait().unwrap_or_default());
         let rest = {
-            let _entered = self.hook().enter();
+            let _in_force = self.clock().enter();
             #[cfg(feature = "test-util")]
             let skipped = virtual_wait::sleep(delay);
             #[cfg(not(feature = "test-util"))]
             let skipped = None::<core::future::Pending<()>>;
             skipped.map_or_else(|| Ok(sleeper(delay).rest()), Err)
         };
-        cutoff.limit(self.hook().around(async move {
+        cutoff.limit(async move {
             match rest {
                 Ok(rest) => rest.await,
                 Err(skipped) => return skipped.await,
@@ -158,7 +147,7 @@ impl<P: Plan, S: HoldsScope> Call<P, S> {
             if delay.is_zero() {
                 YieldOnce::default().await;
             }
-        }))
+        })
     }
 }
 
@@ -167,8 +156,17 @@ impl Failing<dyn BackOffExecution + '_> {
         if let Next::Wait(delay) = self.next { Some(delay) } else { None }
     }
 
-    fn time_left(&self, scopes: &Scopes<'_>) -> Option<Duration> {
-        least(self.history.streak.time_left(), scopes.time_left())
+    fn time_left(&self, constraints: &Constraints<'_>) -> Option<Duration> {
+        least(self.history.streak.time_left(), constraints.time_left())
+    }
+
+    fn is_cancelled(&self) -> bool {
+        self.token.as_ref().is_some_and(Token::is_cancelled)
+    }
+
+    /// Ends when the call's token is cancelled, if it has one.
+    fn cancelled(&self) -> Option<host::Timer> {
+        self.token.as_ref().map(|token| token.cancelled_or(None))
     }
 
     /// Takes the wait that is due. Virtual time records it now.
@@ -182,31 +180,21 @@ impl Failing<dyn BackOffExecution + '_> {
         Some(delay)
     }
 
-    fn block(&mut self, scopes: Scopes<'_>, sleeper: impl FnOnce(Duration)) {
-        let Some(delay) = self.begin_wait() else { return };
-        let _entered = Inside { scope: scopes.own, is_attempt: false }.enter();
-        #[cfg(feature = "test-util")]
-        if virtual_wait::block(delay) {
-            return;
-        }
-        sleeper(delay);
-    }
-
-    fn start_timer(&mut self, scopes: Scopes<'_>) {
+    fn start_timer(&mut self) {
         let Some(delay) = self.begin_wait() else { return };
         #[cfg(feature = "test-util")]
-        let timer = {
-            let _clock = scopes.own.as_ref().and_then(|scope| scope.time.enter());
-            virtual_wait::sleep(delay).unwrap_or_else(|| host::timer(delay))
-        };
+        let timer = virtual_wait::sleep(delay).unwrap_or_else(|| host::timer(delay));
         #[cfg(not(feature = "test-util"))]
         let timer = host::timer(delay);
         // The timer ends before the deadline, or the wait would not have been granted.
-        self.next = scopes.cancelled_or(Some(timer)).map_or(Next::Attempt, Next::Waiting);
+        self.next = Next::Waiting(match &self.token {
+            Some(token) => token.cancelled_or(Some(timer)),
+            None => timer,
+        });
     }
 
-    fn abandon_wait(&mut self, reason: Reason, mut scopes: Scopes<'_>) {
-        scopes.pass_on_awaited_hints();
+    fn abandon_wait(&mut self, reason: Reason, mut constraints: Constraints<'_>) {
+        constraints.pass_on_awaited_hints();
         self.history.give_up(reason);
         self.next = Next::End(reason);
     }

@@ -4,7 +4,7 @@ use core::time::Duration;
 
 use crate::platform::host::Timer;
 
-/// Has no values, so a scope needs no `cfg` of its own.
+/// Has no values, so a call needs no `cfg` of its own.
 #[derive(Debug)]
 pub enum Token {}
 

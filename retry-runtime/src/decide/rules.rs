@@ -6,12 +6,13 @@ use super::case::AnyCase;
 use super::failure::Failure;
 use super::history::History;
 use super::settings::Settings;
+use crate::cancel::Token;
 use crate::clock::TimeSource;
 use crate::events::Reason;
 use crate::policy::limits::{End, least};
 use crate::policy::{BackOffExecution, Limits, random};
 use crate::report::Event;
-use crate::scope::{Scope, Scopes};
+use crate::scope::Constraints;
 
 /// The parts of a call that one decision needs, whatever their types.
 pub(crate) struct Decision<'a, 'case> {
@@ -19,7 +20,8 @@ pub(crate) struct Decision<'a, 'case> {
     execution: &'a mut dyn BackOffExecution,
     /// The first `case` that the error matches.
     case: Option<&'case mut AnyCase<'case>>,
-    scopes: Scopes<'a>,
+    constraints: Constraints<'a>,
+    pub(crate) token: Option<&'a Token>,
     settings: &'a Settings,
     /// Those that are written, together with the policy's.
     limits: Limits,
@@ -51,31 +53,38 @@ impl<'a, 'case> Decision<'a, 'case> {
         history: &'a mut History,
         execution: &'a mut dyn BackOffExecution,
         mut case: Option<&'case mut AnyCase<'case>>,
-        scope: Option<&'a mut Scope>,
+        constraints: Constraints<'a>,
         settings: &'a Settings,
     ) -> Self {
         let mut limits = execution.limits().and(&settings.limits);
         // The policy of an earlier streak may have set it.
-        let running = scope.as_ref().and_then(|scope| scope.deadline.as_ref());
-        limits.deadline = running.map(|deadline| deadline.limit).or(limits.deadline);
+        limits.deadline = constraints.deadline.map(|deadline| deadline.limit).or(limits.deadline);
         if case.as_mut().is_some_and(|case| case.limits().has_count()) {
             limits.end = End::Counted;
         }
-        let scopes = Scopes::new(scope, history.caller.site.runner);
-        Self { history, execution, case, scopes, settings, limits, is_overridden: false }
+        Self {
+            history,
+            execution,
+            case,
+            constraints,
+            token: None,
+            settings,
+            limits,
+            is_overridden: false,
+        }
     }
 
     /// Records and reports `failure`. Returns the wait before the next attempt, or why there is none.
     pub(crate) fn after(mut self, failure: &Failure) -> Result<Duration, Reason> {
         self.record_failure();
         if failure.timed_out.is_some() {
-            self.scopes.pass_on_awaited_hints();
+            self.constraints.pass_on_awaited_hints();
         }
         let own_hint =
             failure.least_wait().map(|hint| self.settings.hint_for_call(hint, &self.limits));
         let hint = own_hint.max(failure.cooling).unwrap_or_default();
         let next = self.next_delay(failure, hint);
-        self.tell_totals(next, hint, 1);
+        self.charge_totals(next, hint, 1);
         let event = match next {
             Ok(delay) => {
                 Event::Retry { delay, cause: failure.cause(self.history.caller.site.runner) }
@@ -89,19 +98,17 @@ impl<'a, 'case> Decision<'a, 'case> {
     /// A wait for the `remaining` time of a cooldown alone. It is no retry, so no limit counts it.
     pub(crate) fn for_cooldown(mut self, remaining: Duration) -> Result<Duration, Reason> {
         let next = self.cooldown_delay(remaining);
-        self.tell_totals(next, remaining, 0);
+        self.charge_totals(next, remaining, 0);
         next.inspect_err(|&reason| self.history.give_up(reason))
     }
 
     fn record_failure(&mut self) {
         let History { caller, attempts, streak, .. } = &mut *self.history;
         if streak.failures == 0 {
-            let scope = self.scopes.own.as_deref();
-            let time =
-                scope.map_or(TimeSource::new(caller.site.clock()), |scope| scope.time.clone());
+            let time = self.constraints.time_source().cloned();
+            let time = time.unwrap_or(TimeSource::new(caller.site.clock()));
             streak.first_failure = time.start_stopwatch();
-            let is_for_streak = scope.is_none_or(|scope| scope.deadline.is_none());
-            if is_for_streak && self.limits.has_deadline() {
+            if self.constraints.deadline.is_none() && self.limits.has_deadline() {
                 streak.timing().deadline = self.limits.deadline;
             }
         }
@@ -117,7 +124,7 @@ impl<'a, 'case> Decision<'a, 'case> {
         let scheduled = self.next_scheduled()?;
         let (own, wait) = (scheduled.own, scheduled.wait());
 
-        let (shared_retries, passed_on) = self.shared_limits();
+        let (shared_retries, passed_on) = self.left_by_totals();
         let hint = hint.max(passed_on);
         require(hint.is_zero() || hint <= self.patience(), Reason::HintTooLong)?;
 
@@ -128,7 +135,7 @@ impl<'a, 'case> Decision<'a, 'case> {
 
         require(failure.is_within_budget, Reason::Budget)?;
         require(shared_retries != Some(0), Reason::TotalRetries)?;
-        require(!self.scopes.is_cancelled(), Reason::Cancelled)?;
+        require(!self.token.is_some_and(Token::is_cancelled), Reason::Cancelled)?;
 
         let is_by_default = self.limits.counts_by_default(wait);
         self.history.streak.tally.add(scheduled.counted(), is_by_default);
@@ -142,18 +149,18 @@ impl<'a, 'case> Decision<'a, 'case> {
             *deadline = deadline.map(|deadline| deadline.saturating_add(delay - wait));
         }
         if let Some(cooling) = failure.cooling {
-            self.scopes.note_held_back(if cooling < wait { cooling } else { delay });
+            self.constraints.note_held_back(if cooling < wait { cooling } else { delay });
         }
         Ok(delay)
     }
 
     fn cooldown_delay(&mut self, remaining: Duration) -> Result<Duration, Reason> {
-        require(!self.scopes.is_cancelled(), Reason::Cancelled)?;
+        require(!self.token.is_some_and(Token::is_cancelled), Reason::Cancelled)?;
         require(remaining <= self.patience(), Reason::HintTooLong)?;
         let time_left = self.time_left();
         require(is_before(remaining, time_left), Reason::Deadline)?;
         let delay = self.wait_for_hint(remaining, time_left);
-        self.scopes.note_held_back(delay);
+        self.constraints.note_held_back(delay);
         Ok(delay)
     }
 
@@ -174,11 +181,11 @@ impl<'a, 'case> Decision<'a, 'case> {
     }
 
     /// The fewest retries that any `total_retries` leaves, and the hint that other calls passed on.
-    fn shared_limits(&mut self) -> (Option<u32>, Duration) {
+    fn left_by_totals(&mut self) -> (Option<u32>, Duration) {
         let (mut retries, mut hint) = (None, None);
-        self.scopes.for_each_shared(|shared| {
-            retries = least(retries, Some(shared.retries));
-            hint = hint.max(shared.hint.left());
+        self.constraints.for_each_total(|total| {
+            retries = least(retries, Some(total.retries));
+            hint = hint.max(total.hint.left());
         });
         // If `total_retries` is used up, ignore hints from other calls, so that the reason is
         // `TotalRetries` and not `HintTooLong`.
@@ -189,16 +196,16 @@ impl<'a, 'case> Decision<'a, 'case> {
         )
     }
 
-    /// `retries` is what the wait costs, if `next` is one.
-    fn tell_totals(&mut self, next: Result<Duration, Reason>, hint: Duration, retries: u32) {
-        self.scopes.for_each_shared(|shared| match next {
+    /// Takes `retries` from each `total_retries` if `next` is a wait, and hands it the `hint`.
+    fn charge_totals(&mut self, next: Result<Duration, Reason>, hint: Duration, retries: u32) {
+        self.constraints.for_each_total(|total| match next {
             Ok(_) => {
-                shared.retries = shared.retries.saturating_sub(retries);
-                shared.awaited_hint.extend(hint);
+                total.retries = total.retries.saturating_sub(retries);
+                total.awaited_hint.extend(hint);
             }
             // The service is overloaded, so the enclosing calls must not try it again either.
-            Err(Reason::HintTooLong | Reason::Budget) => shared.retries = 0,
-            Err(_) => shared.hint.extend(hint),
+            Err(Reason::HintTooLong | Reason::Budget) => total.retries = 0,
+            Err(_) => total.hint.extend(hint),
         });
     }
 
@@ -207,7 +214,8 @@ impl<'a, 'case> Decision<'a, 'case> {
         self.settings.patience(&self.limits).saturating_sub(self.history.streak.hinted())
     }
 
-    /// The time until the earliest deadline: the call's, its streak's, its case's or an outer call's.
+    /// The time until the earliest deadline: the call's, its streak's, its case's, or that of
+    /// a `total_retries` round it.
     fn time_left(&mut self) -> Option<Duration> {
         let streak = &self.history.streak;
         let of_case = self.case.as_mut().and_then(|case| {
@@ -218,7 +226,7 @@ impl<'a, 'case> Decision<'a, 'case> {
                     .time_until(deadline),
             )
         });
-        least(least(self.scopes.time_left(), streak.time_left()), of_case)
+        least(least(self.constraints.time_left(), streak.time_left()), of_case)
     }
 
     /// Clients that were all given one hint would all come back at once. So a random schedule adds up

@@ -18,7 +18,6 @@ pub struct Settings {
     pub(crate) max_retry_after: Option<Duration>,
     pub(crate) reset_after: Option<Duration>,
     pub(crate) total_retries: Option<u32>,
-    pub(crate) is_shielded: bool,
     /// The time that a hint adds to a wait does not count against the deadline.
     pub(crate) hints_extend_deadline: bool,
 }
@@ -84,22 +83,9 @@ impl Settings {
     {
         Self { reset_after: Some(healthy), ..self }
     }
-
-    /// `cancel = None`.
-    #[inline]
-    pub fn shielded(self) -> Self {
-        Self { is_shielded: true, ..self }
-    }
 }
 
 impl Settings {
-    /// Whether an attempt that ran for `time` was healthy. If a `reset_after` of zero counted, every
-    /// attempt would be, and no limit would ever be reached.
-    #[inline]
-    pub(crate) fn is_healthy(&self, time: Duration) -> bool {
-        self.reset_after.is_some_and(|enough| !enough.is_zero() && time >= enough)
-    }
-
     /// The longest that a call with these `limits` waits for hints before one attempt.
     #[inline]
     pub(super) fn patience(&self, limits: &Limits) -> Duration {

@@ -222,7 +222,7 @@ impl<K: Key, E: Send + Sync + 'static, D: Send + Sync + 'static> Builder<K, E, D
     }
 
     /// Starts the backoff afresh after a run that lasted this long. It is 10 minutes by default, and
-    /// `Duration::MAX` turns it off.
+    /// `Duration::MAX` turns it off. Time that the run's retrying calls spend on a cooldown does not count.
     ///
     #[doc = example!()]
     /// let builder = Keyed::builder(serve)

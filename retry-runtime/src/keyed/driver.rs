@@ -9,7 +9,7 @@ use std::sync::Arc;
 use std::task::{Context, Poll, Waker};
 
 use tokio::task::coop::{Unconstrained, unconstrained};
-use tokio::time::{Instant, Sleep, sleep, sleep_until};
+use tokio::time::{Sleep, sleep, sleep_until};
 use tokio_util::sync::CancellationToken;
 
 use super::key::Key;
@@ -54,8 +54,7 @@ impl<K, E, D> Driver<K, E, D> {
             return None;
         }
         locked.clear_interrupt();
-        let started = locked.record.failing.as_ref().map(|_| Instant::now());
-        let run = Run { key_data: locked.key_data(), started };
+        let run = Run::begin(locked.key_data(), locked.record.failing.is_some());
         let record = &mut *locked.record;
         record.waker.get_or_insert_with(|| waker.clone());
         record.state = State::Running;
@@ -99,7 +98,8 @@ impl<K: Key, E: Debug + Send + Sync + 'static, D: Clone + Send + Sync + 'static>
                                 routine.set(Some(start(K::clone(key), D::clone(data), stop)))
                             })?;
                         }
-                        driver.poll_run(routine.as_mut(), &mut grace, cx)
+                        let poll = || driver.poll_run(routine.as_mut(), &mut grace, cx);
+                        run.as_mut().expect("it has begun").inside(poll)
                     })
                     .await;
                     let Some(run) = run else { return };

@@ -2,7 +2,6 @@
 
 use std::any::type_name;
 use std::boxed::Box;
-use std::cell::LazyCell;
 use std::fmt::Debug;
 use std::mem;
 use std::sync::Arc;
@@ -16,15 +15,36 @@ use super::policy::FailingKey;
 use super::settings::{KeyData, KeyedSettings};
 use super::slot::{LastError, Slot};
 use super::status::{Exit, RunError, State};
+use crate::clock::TimeSource;
 use crate::decide::{Decision, Failure, History};
 use crate::events::Reason;
-use crate::platform::LONGEST_TIMER;
+use crate::platform::{Clock, LONGEST_TIMER};
 use crate::report::{Description, Shown};
+use crate::scope::{Constraints, Health, Inside, Scope};
 
 pub(super) struct Run<K, D> {
     pub(super) key_data: Arc<KeyData<K, D>>,
-    /// Only if the key has failed before, as only then is there a streak for `reset_after` to end.
-    pub(super) started: Option<Instant>,
+    /// It times the run. Only a key that has failed before has one, as only then is there a streak for
+    /// `reset_after` to end.
+    pub(super) scope: Option<Scope>,
+}
+
+impl<K, D> Run<K, D> {
+    pub(super) fn begin(key_data: Arc<KeyData<K, D>>, has_failed: bool) -> Self {
+        let health = || Some(Health::start(TimeSource::with_own_clock(Clock::Task)));
+        Self { key_data, scope: has_failed.then(|| Scope { health: health(), ..Scope::default() }) }
+    }
+
+    /// Runs `poll` so that the retrying calls in it can say how long their cooldowns held the run back.
+    pub(super) fn inside<T>(&mut self, poll: impl FnOnce() -> T) -> T {
+        let _in_force = self.health().map(|health| health.stopwatch.source.own.enter());
+        let _entered = Inside(self.scope.as_mut()).enter();
+        poll()
+    }
+
+    fn health(&self) -> Option<&Health> {
+        self.scope.as_ref()?.health.as_ref()
+    }
 }
 
 /// When the driver looks for its next run.
@@ -52,9 +72,9 @@ impl<K: Debug, D> Run<K, D> {
         slot: &Arc<Slot<K, E, D>>,
     ) -> Due {
         let mut error = result.err().map(Contained::new);
-        let ended = LazyCell::new(Instant::now);
-        let lasted = self.started.map_or(Duration::ZERO, |started| *ended - started);
-        let (mut failures, attempt) = take_failures(slot, settings.retrying.is_healthy(lasted));
+        let was_healthy = (self.health())
+            .is_some_and(|health| health.was_healthy(settings.retrying.reset_after, false));
+        let (mut failures, attempt) = take_failures(slot, was_healthy);
         let (state, next) = if slot.is_interrupted() {
             (None, Due::Now)
         } else {
@@ -65,7 +85,7 @@ impl<K: Debug, D> Run<K, D> {
                 error = Some(Contained::new(RunError::Panicked(message)));
                 Err(Reason::NotRetryable)
             });
-            let (state, next) = decided.map_or_else(end, |delay| wait(*ended, delay));
+            let (state, next) = decided.map_or_else(end, wait);
             (Some(state), next)
         };
         if let Due::Never = next {
@@ -122,7 +142,8 @@ impl<K: Debug, D> Run<K, D> {
             Box::new(FailingKey { history, execution: start_policy() })
         });
         history.describe(about);
-        Decision::new(history, execution.as_dyn(), None, None, &settings.retrying).after(&failure)
+        Decision::new(history, execution.as_dyn(), None, Constraints::default(), &settings.retrying)
+            .after(&failure)
     }
 
     /// Returns what has to be cancelled and dropped outside the lock.
@@ -172,8 +193,8 @@ fn take_failures<K, E, D>(slot: &Arc<Slot<K, E, D>>, was_healthy: bool) -> (Fail
     (Failures { failing: record.failing.take(), is_streak_over }, attempt)
 }
 
-fn wait(from: Instant, delay: Duration) -> (State, Due) {
-    let time = from + delay.min(LONGEST_TIMER);
+fn wait(delay: Duration) -> (State, Due) {
+    let time = Instant::now() + delay.min(LONGEST_TIMER);
     (State::Waiting(time), if delay.is_zero() { Due::Now } else { Due::At(time) })
 }
 

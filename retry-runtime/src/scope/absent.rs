@@ -9,13 +9,9 @@ use super::data::Scope;
 pub struct Entered<'a>(PhantomData<&'a ()>);
 
 impl<'a> Entered<'a> {
-    pub(super) fn new(_: &'a mut Scope, _: bool) -> Self {
+    pub(super) fn new(_: &'a mut Scope) -> Self {
         Self(PhantomData)
     }
 }
 
-pub(super) fn for_each_outer(_: &mut dyn FnMut(&mut Scope, bool)) {}
-
-pub(super) fn is_any_entered() -> bool {
-    false
-}
+pub(super) fn for_each_outer(_: impl FnMut(&mut Scope)) {}

@@ -16,8 +16,6 @@ std::thread_local! {
 /// A scope that has been entered. It is moved here and back, so it needs no lock and no counter.
 struct Frame {
     scope: Scope,
-    /// If not, a hook or a sleeper is running.
-    is_attempt: bool,
     #[cfg(feature = "tokio")]
     task: Option<tokio::task::Id>,
     outer: Option<Box<Frame>>,
@@ -27,28 +25,19 @@ struct Frame {
 #[expect(missing_debug_implementations, reason = "only generated code holds it")]
 pub struct Entered<'a> {
     home: &'a mut Scope,
-    #[cfg(feature = "test-util")]
-    _virtual_clock: Option<crate::test_util::clock::InForce>,
 }
 
 impl<'a> Entered<'a> {
-    pub(super) fn new(home: &'a mut Scope, is_attempt: bool) -> Self {
-        #[cfg(feature = "test-util")]
-        let _virtual_clock = home.time.enter();
+    pub(super) fn new(home: &'a mut Scope) -> Self {
         INNERMOST.with_borrow_mut(|innermost| {
             **innermost = Some(Frame {
                 scope: mem::take(home),
-                is_attempt,
                 #[cfg(feature = "tokio")]
                 task: tokio::task::try_id(),
                 outer: innermost.take().map(Box::new),
             });
         });
-        Self {
-            home,
-            #[cfg(feature = "test-util")]
-            _virtual_clock,
-        }
+        Self { home }
     }
 }
 
@@ -63,9 +52,8 @@ impl Drop for Entered<'_> {
     }
 }
 
-/// Visits the scopes of the enclosing calls from the innermost outwards, each with whether its
-/// attempt is what runs.
-pub(super) fn for_each_outer(visit: &mut dyn FnMut(&mut Scope, bool)) {
+/// Visits the scopes of the enclosing calls from the innermost outwards.
+pub(super) fn for_each_outer(mut visit: impl FnMut(&mut Scope)) {
     INNERMOST.with_borrow_mut(|innermost| {
         let mut next = innermost.as_mut();
         while let Some(frame) = next {
@@ -76,11 +64,7 @@ pub(super) fn for_each_outer(visit: &mut dyn FnMut(&mut Scope, bool)) {
             if frame.task != tokio::task::try_id() {
                 continue;
             }
-            visit(&mut frame.scope, frame.is_attempt);
+            visit(&mut frame.scope);
         }
     });
-}
-
-pub(super) fn is_any_entered() -> bool {
-    INNERMOST.with_borrow(|innermost| innermost.is_some())
 }

@@ -8,6 +8,9 @@
 //! A waits 3 minutes    A is at 3, B at 0, C at 3
 //! B waits 1 minute     A is at 3, B at 1, C at 3
 //! ```
+//!
+//! A clock may have an alarm, at which an attempt or a hook is dropped. A wait under that clock stops
+//! at the alarm first, so that no more time passes than would in production.
 
 use std::cell::RefCell;
 use std::iter;
@@ -29,13 +32,20 @@ pub(crate) struct VirtualClock(Arc<Node>);
 struct Node {
     outer: Place,
     position: Mutex<Duration>,
+    alarm: Option<Duration>,
 }
 
 impl VirtualClock {
     /// A clock that starts at the time of the one in force. `None` if time is not virtual.
-    pub(crate) fn branch() -> Option<Self> {
+    pub(crate) fn branch(alarm_after: Option<Duration>) -> Option<Self> {
         let outer = Place::current(Timeline::current()?);
-        Some(Self(Arc::new(Node { position: outer.position().into(), outer })))
+        let start = outer.position();
+        let alarm = alarm_after.map(|limit| start.saturating_add(limit));
+        Some(Self(Arc::new(Node { position: start.into(), alarm, outer })))
+    }
+
+    pub(crate) fn has_rung(&self) -> bool {
+        self.0.alarm.is_some_and(|alarm| *self.position() >= alarm)
     }
 
     /// Puts the clock in force on this thread, until the result is dropped.
@@ -49,7 +59,8 @@ impl VirtualClock {
 }
 
 /// Puts the outer clock back when dropped.
-pub(crate) struct InForce {
+#[derive(Debug)]
+pub struct InForce {
     outer: Option<VirtualClock>,
 }
 
@@ -65,7 +76,7 @@ fn replace_current(clock: Option<VirtualClock>) -> Option<VirtualClock> {
 }
 
 /// Where a wait happens: on a timeline, and perhaps under a call's clock.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(super) struct Place {
     pub(super) timeline: Timeline,
     pub(super) clock: Option<VirtualClock>,
@@ -83,8 +94,18 @@ impl Place {
         self.clock.as_ref().map_or_else(|| self.timeline.state().reached, |clock| *clock.position())
     }
 
+    fn clocks(&self) -> impl Iterator<Item = &VirtualClock> {
+        iter::successors(self.clock.as_ref(), |clock| clock.0.outer.clock.as_ref())
+    }
+
+    /// The first alarm that is still to ring on the way to `end`.
+    pub(super) fn alarm_before(&self, end: Duration) -> Option<Duration> {
+        let alarms = self.clocks().filter(|clock| !clock.has_rung());
+        alarms.filter_map(|clock| clock.0.alarm).min().filter(|&alarm| alarm <= end)
+    }
+
     pub(super) fn reach(&self, end: Duration) {
-        for clock in iter::successors(self.clock.as_ref(), |clock| clock.0.outer.clock.as_ref()) {
+        for clock in self.clocks() {
             let mut position = clock.position();
             *position = end.max(*position);
         }

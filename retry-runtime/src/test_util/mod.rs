@@ -45,9 +45,9 @@ use wanted::{Fault, Picker};
 /// assert_eq!(time.elapsed().as_secs(), 2 * 3600);
 /// ```
 ///
-/// A deadline counts the time that its own call skips, with the calls inside it, and an attribute's
-/// own `sleep` is not called. Everything else takes its real time, the timer of a `timeout` and the
-/// supervisor's waits included. Other threads are untouched unless you [`share`](Self::share) it.
+/// A `deadline` or a `timeout` counts the time that its own call skips, with the calls inside it, and
+/// an attribute's own `sleep` is not called. Everything else takes its real time, an attempt that hangs
+/// and the supervisor's waits included. Other threads are untouched unless you [`share`](Self::share) it.
 #[derive(Debug)]
 #[must_use = "time is virtual only while the guard lives"]
 pub struct VirtualTime {

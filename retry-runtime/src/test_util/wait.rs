@@ -26,13 +26,14 @@ pub(crate) fn block(delay: Duration) -> bool {
 pub(crate) fn sleep(delay: Duration) -> Option<Timer> {
     let place = Place::current(Timeline::current()?);
     let end = place.position().saturating_add(delay);
-    let ticket = place.timeline.state().queue.join(end);
-    Some(Timer::new(Wait { place, ticket, has_yielded: false, blocker: None }))
+    Some(Timer::new(Wait::until(end, place)))
 }
 
 struct Wait {
     place: Place,
     ticket: Ticket,
+    /// The real end, if the ticket is only for the time up to an alarm.
+    end_after_alarm: Option<Duration>,
     has_yielded: bool,
     blocker: Option<Blocker>,
 }
@@ -58,7 +59,10 @@ impl Future for Wait {
             Rank::Behind(first) => self.wait_behind(first, cx),
             Rank::First | Rank::Overtaken => {
                 self.place.reach(self.ticket.0);
-                return Poll::Ready(());
+                let Some(end) = self.end_after_alarm else { return Poll::Ready(()) };
+                // The alarm drops the attempt, but a future that is shared may outlive that.
+                *self = Self::until(end, self.place.clone());
+                cx.waker().wake_by_ref();
             }
         }
         Poll::Pending
@@ -66,6 +70,18 @@ impl Future for Wait {
 }
 
 impl Wait {
+    fn until(end: Duration, place: Place) -> Self {
+        let alarm = place.alarm_before(end);
+        let ticket = place.timeline.state().queue.join(alarm.unwrap_or(end));
+        Self {
+            place,
+            ticket,
+            end_after_alarm: alarm.and(Some(end)),
+            has_yielded: false,
+            blocker: None,
+        }
+    }
+
     /// Sleeps until woken by the wait before it, so that a crowd of waits costs linear time.
     fn wait_behind(&mut self, first: Ticket, cx: &mut Context<'_>) {
         self.blocker.take_if(|blocker| blocker.ticket != first);

@@ -4,16 +4,18 @@ use std::future::pending;
 use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 use std::sync::{Arc, Mutex, mpsc};
 use std::thread;
+use std::time::Duration;
 
 use reattempt::keyed::State;
 use reattempt::test_util::VirtualTime;
 use reattempt::{
-    Budget, CancelToken, DynBackOff, FixedBackOff, Keyed, Policy, Reason, Retrier, retry, retrying,
+    Budget, CancelToken, Cooldown, DynBackOff, FixedBackOff, Keyed, Policy, Reason, Retrier, retry,
+    retrying,
 };
 use tokio::time::{Instant, sleep};
 
 use crate::logs::events;
-use crate::support::{run, run_local, secs};
+use crate::support::{Log, run, run_local, secs};
 
 fn policy(text: &str) -> Policy {
     text.parse().unwrap()
@@ -223,4 +225,37 @@ fn a_seed_gives_every_form_the_same_waits() {
     retrying!(decorrelated(multiplier = 2.5), max_attempts = 5, seed = 7, || None::<()>);
     retrying!(decorrelated(multiplier = factor), max_attempts = 5, seed = 7, || None::<()>);
     assert_eq!(time.waits(), crate::support::waits(seeded, 4).repeat(3));
+}
+
+/// How many runs a key makes in 10 hours, if each waits 2 minutes for a cooldown in as many `calls`,
+/// works for `works`, and fails.
+async fn runs_with_a_cooldown(calls: usize, works: Duration) -> usize {
+    let runs = Arc::new(Log::new());
+    let log = runs.clone();
+    let keyed = Keyed::builder(move |(), _| {
+        log.push(());
+        async move {
+            let cooldown = Cooldown::new();
+            cooldown.extend(secs(120));
+            let call = |_| retrying!(cooldown = cooldown, async || Some(()));
+            futures::future::join_all((0..calls).map(call)).await;
+            sleep(works).await;
+            Err(())
+        }
+    });
+    let keyed =
+        keyed.retry(FixedBackOff::new(secs(1)).max_retries(2)).reset_after(secs(60)).build();
+    keyed.insert(());
+    sleep(secs(10 * 3600)).await;
+    runs.take().len()
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_keys_time_on_an_inner_cooldown_is_no_healthy_run() {
+    assert_eq!(runs_with_a_cooldown(1, secs(59)).await, 3);
+}
+
+#[tokio::test(start_paused = true)]
+async fn calls_that_wait_for_a_cooldown_together_hold_a_run_back_once() {
+    assert!(runs_with_a_cooldown(10, secs(60)).await > 100);
 }

@@ -78,6 +78,8 @@ impl Form {
             step.others_hints = [early, late.filter(|_| has_cooldown)];
             // Under virtual time the real clock runs too, so the rest of a hint is not exact.
             step.inner_hint.take_if(|_| matches!(self, Self::Sync | Self::Supervisor));
+            // Nor is that of a cooldown. A `Retrier` cannot see into its attempts at all.
+            step.inner_cooldown *= u64::from(!matches!(self, Self::Sync | Self::Retrier));
         }
         match self {
             Self::Attribute | Self::Expression => {}
@@ -230,6 +232,9 @@ impl Server {
         self.cooldown.extend(secs(step.others_hints[0].unwrap_or(0)));
         let inner = async |n| (n > step.inner_failures).then_some(());
         retrying!(fixed("1m"), forever, attempt = n, async || inner(n).await).await;
+        let cooldown = Cooldown::new();
+        cooldown.extend(secs(step.inner_cooldown));
+        retrying!(forever, cooldown = cooldown, async || Some(())).await;
         retrying!(max_attempts = 1, retry_after = |_| step.inner_hint.map(secs), || None::<()>);
         sleep(secs(step.takes)).await;
         step.outcome()

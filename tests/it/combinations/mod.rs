@@ -47,7 +47,9 @@ struct Step {
     progresses: bool,
     /// How often a retrying call inside the attempt fails. It waits a minute each time.
     inner_failures: u32,
-    /// An inner call then gives up on this hint.
+    /// How long the next inner call waits for a cooldown of its own.
+    inner_cooldown: u64,
+    /// A third gives up on this hint.
     inner_hint: Option<u64>,
     /// Another caller gets these hints, as the attempt begins and as the hook does.
     others_hints: [Option<u64>; 2],
@@ -68,6 +70,7 @@ impl Step {
         reload: None,
         progresses: false,
         inner_failures: 0,
+        inner_cooldown: 0,
         inner_hint: None,
         others_hints: [None; 2],
         overrides: None,
@@ -116,6 +119,7 @@ prop_compose! {
         reload in maybe(0.25, config()),
         progresses in prop::bool::weighted(0.1),
         inner_failures in select(&[0, 0, 0, 0, 1, 3][..]),
+        inner_cooldown in select(&[0, 0, 0, 2 * MINUTE, 6 * MINUTE][..]),
         inner_hint in maybe(0.1, minutes(0..16, 0)),
         others_hints in [maybe(0.1, minutes(0..16, 0)), maybe(0.1, minutes(0..16, 0))],
         overrides in maybe(0.06, (config(), minutes(0..4, 0))),
@@ -132,7 +136,7 @@ prop_compose! {
         hook_fails in prop::bool::weighted(0.02),
     ) -> Step {
         let overrides = overrides.map(|(limits, step)| Config { step, deadline: None, ..limits });
-        Step { reload, progresses, inner_failures, inner_hint, others_hints, overrides, takes, reply, hint, after, hook_takes, hook_fails }
+        Step { reload, progresses, inner_failures, inner_cooldown, inner_hint, others_hints, overrides, takes, reply, hint, after, hook_takes, hook_fails }
     }
 }
 

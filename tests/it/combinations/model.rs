@@ -129,7 +129,7 @@ impl Model<'_> {
         }
         // Only a `Retrier` may have spent that time waiting for the cooldown.
         let cooled_at = if self.form == Form::Retrier { self.cooled_at } else { 0 };
-        let lasted = self.now.saturating_sub(started.max(cooled_at));
+        let lasted = self.now.saturating_sub(started.max(cooled_at) + step.inner_cooldown);
         let has_lasted = self.setup.reset_after.is_some_and(|enough| lasted >= enough);
         let is_first_of_a_key = self.form == Form::Supervisor && attempt == 1;
         if step.progresses || (has_lasted && !timed_out) || is_first_of_a_key {
@@ -186,8 +186,15 @@ impl Model<'_> {
                 self.now += MINUTE;
             }
         }
+        if self.now < cut_at {
+            // A cooldown that is not waited out is passed on like a hint.
+            self.inner_hint_ends = self.inner_hint_ends.max(self.now + step.inner_cooldown);
+            if self.now + step.inner_cooldown < deadline {
+                self.now += step.inner_cooldown;
+            }
+        }
         if let Some(hint) = step.inner_hint.filter(|_| self.now < cut_at) {
-            self.inner_hint_ends = self.now + hint;
+            self.inner_hint_ends = self.inner_hint_ends.max(self.now + hint);
         }
         self.now = cut_at.min(self.now + step.takes);
         self.now == cut_at

@@ -1,4 +1,4 @@
-//! Four promises that hold for any run-time values and any nesting. They are checked on a record of
+//! Promises that hold for any run-time values and any nesting. They are checked on a record of
 //! what happened, with no model of how the calls decide.
 
 use std::sync::{Mutex, MutexGuard};
@@ -7,7 +7,7 @@ use std::time::Duration;
 use futures::future::BoxFuture;
 use proptest::prelude::*;
 use proptest::sample::select;
-use reattempt::{CancelToken, Cooldown, FixedBackOff, Policy, Reason, TimedOut, retrying};
+use reattempt::{CancelToken, Cooldown, FixedBackOff, Policy, Reason, Retry, TimedOut, retrying};
 use tokio::time::{Instant, sleep, timeout};
 
 use crate::support::{run, secs, seeded};
@@ -42,6 +42,10 @@ struct Layer {
     /// The value of the time limit that the shape writes.
     limit: Duration,
     retries_timeouts: bool,
+    /// Its `until` rejects a value that is not ready.
+    polls: bool,
+    /// The wait of its `case`, if that takes the errors with a hint.
+    case_wait: Option<Duration>,
     /// What `progress` alternates between.
     progress: [f64; 2],
 }
@@ -50,7 +54,10 @@ struct Layer {
 enum Error {
     Transient,
     Final,
+    /// Found by `retry_after`.
     Hint(Duration),
+    /// A hint that `when` gives, as a `Retry::After`.
+    After(Duration),
     TimedOut,
 }
 
@@ -60,7 +67,8 @@ impl From<TimedOut> for Error {
     }
 }
 
-type Outcome = Result<(), Error>;
+/// The value says whether the work is ready.
+type Outcome = Result<bool, Error>;
 
 #[derive(Clone, Debug)]
 struct Setup {
@@ -79,6 +87,8 @@ struct Record {
     /// The calls that it ran inside.
     outer: Vec<usize>,
     began: Duration,
+    /// The world as the call found it, without the calls round it.
+    alone: Setup,
     attempts: Vec<Attempt>,
     /// `None` if an outer call dropped it.
     end: Option<(Duration, Reason, Outcome)>,
@@ -105,6 +115,18 @@ impl Layer {
     fn retries(&self, error: Error) -> bool {
         error != Error::Final && (error != Error::TimedOut || self.retries_timeouts)
     }
+
+    fn judge(&self, error: Error) -> Retry {
+        if let Error::After(hint) = error { Retry::After(hint) } else { self.retries(error).into() }
+    }
+
+    fn accepts(&self, is_ready: bool) -> bool {
+        is_ready || !self.polls
+    }
+
+    fn case_wait_for(&self, outcome: Outcome) -> Option<Duration> {
+        self.case_wait.filter(|_| hint(&outcome).is_some())
+    }
 }
 
 impl World {
@@ -114,15 +136,18 @@ impl World {
 
     fn call(&self, outer: Vec<usize>) -> BoxFuture<'_, Outcome> {
         let (depth, began, id) = (outer.len(), self.origin.elapsed(), self.records().len());
-        self.records().push(Record { depth, outer, began, attempts: Vec::new(), end: None });
+        let alone = self.setup_from(depth);
+        self.records().push(Record { depth, outer, began, alone, attempts: Vec::new(), end: None });
         let layer = self.setup.layers[depth];
         let Layer { attempts, wait, multiplier, limit, progress, .. } = layer;
         let world = self;
         macro_rules! call { ($($option:tt)*) => {
             Box::pin(retrying!(
                 $($option)*,
-                when = |&error| layer.retries(error),
-                retry_after = |outcome| hint(outcome),
+                when = |&error| layer.judge(error),
+                until = |&is_ready| layer.accepts(is_ready),
+                case(&error if layer.case_wait_for(Err(error)).is_some(), fixed(layer.case_wait.unwrap_or_default())),
+                retry_after = |outcome| hint(outcome).filter(|_| matches!(outcome, Err(Error::Hint(_)))),
                 on_finish = |end| {
                     world.records()[id].end = Some((world.origin.elapsed(), end.reason(), *end.outcome()));
                 },
@@ -156,6 +181,18 @@ impl World {
         }
     }
 
+    /// The layers from `depth` inwards, with the server, the token and the cooldown as they are now.
+    fn setup_from(&self, depth: usize) -> Setup {
+        let mut replies = self.setup.replies.clone();
+        replies.rotate_left(*self.requests.lock().unwrap() % self.setup.replies.len());
+        Setup {
+            layers: self.setup.layers[depth..].to_vec(),
+            replies,
+            cancel_at: self.setup.cancel_at.saturating_sub(self.origin.elapsed()),
+            cooldown: self.cooldown.remaining().unwrap_or_default(),
+        }
+    }
+
     async fn attempt(&self, id: usize) -> Outcome {
         let was_cooling = self.cooldown.remaining().is_some();
         let (inside, count) = {
@@ -164,7 +201,7 @@ impl World {
             ([&record.outer[..], &[id]].concat(), record.attempts.len())
         };
         let outcome = if count == RUNAWAY {
-            Ok(())
+            Ok(true)
         } else if inside.len() < self.setup.layers.len() {
             self.call(inside).await
         } else {
@@ -186,7 +223,7 @@ impl World {
 }
 
 fn hint(outcome: &Outcome) -> Option<Duration> {
-    if let Err(Error::Hint(hint)) = *outcome { Some(hint) } else { None }
+    if let Err(Error::Hint(hint) | Error::After(hint)) = *outcome { Some(hint) } else { None }
 }
 
 /// Each call's record, with its layer.
@@ -207,6 +244,9 @@ impl Played {
                 requests: Mutex::default(),
             };
             world.cooldown.extend(world.setup.cooldown);
+            if world.setup.cancel_at.is_zero() {
+                world.stop.cancel();
+            }
             let mut call = world.call(Vec::new());
             if timeout(world.setup.cancel_at, &mut call).await.is_err() {
                 world.stop.cancel();
@@ -222,27 +262,28 @@ impl Played {
         self.records.iter().map(|record| (record, self.setup.layers[record.depth]))
     }
 
-    /// The call and those round it.
-    fn chain<'a>(&'a self, record: &'a Record) -> impl Iterator<Item = (&'a Record, Layer)> {
-        let chain = record.outer.iter().map(|&id| &self.records[id]).chain([record]);
-        chain.map(|record| (record, self.setup.layers[record.depth]))
-    }
-
-    /// The earliest deadline that binds the call.
     fn deadline(&self, record: &Record) -> Duration {
-        let timed = (self.chain(record))
-            .filter(|(_, layer)| matches!(layer.shape, Shape::Deadline | Shape::PolicyDeadline));
-        timed.map(|(record, layer)| record.began.saturating_add(layer.limit)).min().unwrap_or(NEVER)
+        let Layer { shape, limit, .. } = self.setup.layers[record.depth];
+        let has_deadline = matches!(shape, Shape::Deadline | Shape::PolicyDeadline);
+        if has_deadline { record.began.saturating_add(limit) } else { NEVER }
     }
 
-    /// When a token that binds the call is cancelled.
     fn cancelled_at(&self, record: &Record) -> Duration {
-        let has_token = self.chain(record).any(|(_, layer)| layer.shape == Shape::Cancel);
+        let has_token = self.setup.layers[record.depth].shape == Shape::Cancel;
         if has_token { self.setup.cancel_at } else { NEVER }
     }
 }
 
 impl Record {
+    /// When each attempt began, counted from the start of the call.
+    fn starts(&self) -> Vec<Duration> {
+        self.attempts.iter().map(|attempt| attempt.began - self.began).collect()
+    }
+
+    fn ending(&self) -> Option<(Duration, Reason, Outcome)> {
+        self.end.map(|(time, reason, outcome)| (time - self.began, reason, outcome))
+    }
+
     /// When each wait began and ended. One that follows a dropped attempt has no known beginning.
     fn waits(&self) -> impl Iterator<Item = (Duration, Duration)> {
         let ends = self.attempts.iter().map(|attempt| attempt.end.map(|(time, _)| time));
@@ -264,9 +305,11 @@ prop_compose! {
         multiplier in select(&[f64::NAN, 0.0, 2.0, f64::MAX][..]),
         limit in select(vec![Duration::ZERO, secs(50), secs(610), secs(5000), NEVER]),
         retries_timeouts in any::<bool>(),
+        polls in any::<bool>(),
+        case_wait in select(vec![None, Some(secs(240))]),
         progress in select(&[[0.0, 0.0], [1.0, 2.0], [f64::NAN, f64::NAN], [1.0, f64::NAN]][..]),
     ) -> Layer {
-        Layer { shape, attempts, wait, multiplier, limit, retries_timeouts, progress }
+        Layer { shape, attempts, wait, multiplier, limit, retries_timeouts, polls, case_wait, progress }
     }
 }
 
@@ -276,11 +319,13 @@ prop_compose! {
         replies in prop::collection::vec((
             select(vec![Duration::ZERO, secs(120), HOUR]),
             prop_oneof![
-                1 => Just(Ok(())),
+                1 => Just(Ok(true)),
+                3 => Just(Ok(false)),
                 1 => Just(Err(Error::Final)),
                 8 => Just(Err(Error::Transient)),
                 4 => select(vec![Duration::ZERO, secs(180), secs(600), 2 * HOUR])
                     .prop_map(|hint| Err(Error::Hint(hint))),
+                2 => select(vec![Duration::ZERO, secs(180)]).prop_map(|hint| Err(Error::After(hint))),
             ],
         ), 1..4),
         cancel_at in select(&[7, 427, 4007][..]).prop_map(secs),
@@ -298,13 +343,38 @@ proptest! {
         for (record, layer) in Played::new(setup).calls() {
             for attempt in record.attempts.iter().rev().skip(1) {
                 let outcome = attempt.end.map_or(Err(Error::TimedOut), |(_, outcome)| outcome);
-                prop_assert!(outcome.is_err_and(|error| layer.retries(error)), "{record:#?}");
+                let is_retryable = outcome.map_or_else(|error| layer.retries(error), |value| !layer.accepts(value));
+                prop_assert!(is_retryable, "{record:#?}");
             }
         }
     }
 
     #[test]
-    fn no_call_outlasts_a_deadline_or_waits_past_a_token(setup in setup()) {
+    fn a_call_does_what_it_would_do_alone_until_it_is_dropped(setup in setup()) {
+        let played = Played::new(setup);
+        for record in played.records.iter().filter(|record| record.depth > 0).take(12) {
+            let alone = &Played::new(record.alone.clone()).records[0];
+            if record.end.is_some() {
+                prop_assert_eq!((record.starts(), record.ending()), (alone.starts(), alone.ending()));
+            } else {
+                prop_assert!(alone.starts().starts_with(&record.starts()), "{record:#?}");
+            }
+        }
+    }
+
+    #[test]
+    fn no_hint_makes_a_wait_shorter_than_its_schedule(setup in setup()) {
+        for (record, layer) in Played::new(setup).calls() {
+            for (attempt, next) in record.attempts.iter().zip(record.attempts.iter().skip(1)) {
+                let Some((ended, outcome)) = attempt.end else { continue };
+                let scheduled = layer.case_wait_for(outcome).unwrap_or(layer.wait);
+                prop_assert!(next.began - ended >= scheduled, "{record:#?}");
+            }
+        }
+    }
+
+    #[test]
+    fn no_call_outlasts_its_deadline_or_waits_past_its_token(setup in setup()) {
         let played = Played::new(setup);
         for (record, layer) in played.calls() {
             let latest = played.deadline(record).min(played.cancelled_at(record));
@@ -337,8 +407,11 @@ proptest! {
                 (Reason::NotRetryable, _) => outcome.is_err_and(|error| !layer.retries(error)),
                 (Reason::Exhausted | Reason::HintTooLong, Shape::Forever) => false,
                 (Reason::Exhausted, Shape::MaxElapsed) => {
-                    let waited = layer.wait * (attempts as u32 - 1);
-                    waited >= layer.limit.min(secs(600)) || (waited.is_zero() && attempts == 3)
+                    let scheduled = Vec::from_iter(record.attempts.iter().map(|attempt| {
+                        attempt.end.and_then(|(_, outcome)| layer.case_wait_for(outcome)).unwrap_or(layer.wait)
+                    }));
+                    let waited: Duration = scheduled[..attempts - 1].iter().sum();
+                    waited >= layer.limit.min(secs(600)) || scheduled.iter().filter(|wait| wait.is_zero()).count() == 3
                 }
                 (Reason::Exhausted, _) => attempts >= layer.attempts as usize,
                 (Reason::HintTooLong, Shape::Cooldown) => layer.limit != NEVER,

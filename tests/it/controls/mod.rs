@@ -26,7 +26,7 @@ mod hooks;
 #[cfg(feature = "http")]
 mod http;
 #[cfg(all(feature = "test-util", feature = "tokio"))]
-mod inherited;
+mod independence;
 #[cfg(all(feature = "test-util", feature = "tokio"))]
 mod interrupt;
 #[cfg(feature = "tokio")]

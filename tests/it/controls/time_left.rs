@@ -57,7 +57,7 @@ fn the_timeout_counts_until_the_deadline_is_nearer() {
 }
 
 #[test]
-fn an_outer_deadline_counts_too() {
+fn an_outer_deadline_counts_only_beside_total_retries() {
     let (_time, seen) = (VirtualTime::start(), Seen::new());
     let inner = || {
         retrying!(fixed("1m"), time_left = left, || {
@@ -66,6 +66,8 @@ fn an_outer_deadline_counts_too() {
         })
     };
     retrying!(max_attempts = 1, deadline = "70s", || inner());
+    assert_eq!(seconds(&seen), [None; 3]);
+    retrying!(max_attempts = 1, total_retries = 9, deadline = "70s", || inner());
     assert_eq!(seconds(&seen), [70, 10].map(Some));
 }
 

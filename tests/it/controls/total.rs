@@ -116,7 +116,7 @@ fn an_empty_budget_inside_uses_up_the_rest() {
 
 #[cfg(feature = "tokio")]
 #[tokio::test(start_paused = true)]
-async fn inner_waits_and_hooks_keep_to_its_deadline() {
+async fn inner_waits_and_hooks_keep_to_the_deadline_beside_total_retries() {
     use tokio::time::{Instant, sleep};
 
     use crate::support::secs;

@@ -153,8 +153,7 @@ fn the_waits_of_calls_inside_count_towards_a_deadline() {
         on_retry = |_| _ = retrying!(fixed("2m"), max_attempts = 2, || None::<()>),
         async || Err::<(), _>(n)
     );
-    // After 9 minutes the inner calls no longer wait, which leaves time for a fifth attempt.
-    assert_eq!(block_on(join(in_body, in_hook)), (Err(5), Err(5)));
+    assert_eq!(block_on(join(in_body, in_hook)), (Err(4), Err(4)));
 }
 
 #[test]

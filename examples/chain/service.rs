@@ -34,6 +34,8 @@ impl Caller {
     deadline = caller.time_left.map_or(DEADLINE, |left| left.min(DEADLINE)),
     timeout = "5s",
     until = |response| !is_transient(response.status()),
+    // The caller gets the last response, even a 503, and reads its status.
+    otherwise = Ok,
     attempt = n,
     time_left = left,
 )]

@@ -18,6 +18,8 @@ pub struct Trace {
     timeout = "2s",
     except = error @ reqwest::Error { .. } if !error.is_request(),
     until = |response| !is_transient(response.status()),
+    // The caller gets the last response, even a 503, and reads its status.
+    otherwise = Ok,
     retry_after = |outcome| retry_after(outcome.as_ref().ok()?.headers()),
     time_left = left,
     on_retry = |event| trace.waits.push(event.delay()),

@@ -23,6 +23,8 @@ pub struct Backends {
     max_attempts = 5,
     timeout = "5s",
     until = |response| !is_transient(response.status()),
+    // The caller gets the last response, even a 503, and reads its status.
+    otherwise = Ok,
 )]
 impl Backends {
     #[retry]

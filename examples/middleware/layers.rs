@@ -52,6 +52,8 @@ where
             policy = policy,
             when = is_broken_connection,
             until = |response| !is_transient(response.status()),
+            // Middleware hands the last response on, even a 503.
+            otherwise = Ok,
             retry_after = |outcome| retry_after(outcome.as_ref().ok()?.headers()),
             // A service whose `poll_ready` has failed must not be used again, so each attempt has its own.
             clone(inner),
@@ -77,6 +79,8 @@ impl Middleware for RetryMiddleware {
             policy = self.0,
             on = reqwest_middleware::Error::Reqwest(error) if is_broken_connection(error),
             until = |response| !is_transient(response.status()),
+            // Middleware hands the last response on, even a 503.
+            otherwise = Ok,
             retry_after = |outcome| retry_after(outcome.as_ref().ok()?.headers()),
             clone(next),
             async || next.run(copy(&request), extensions).await

@@ -42,6 +42,8 @@ impl Client {
         timeout = "5s",
         except = error @ reqwest::Error { .. } if !error.is_request(),
         until = |response| !is_transient(response.status()),
+        // The caller gets the last response, even a 503, and reads its status.
+        otherwise = Ok,
         retry_after = |outcome| hint(outcome.as_ref().ok()?),
         cooldown = cooldown,
         budget = budget,

@@ -44,6 +44,12 @@ pub(crate) fn block(options: &Options, keyword: &Ident, has_marked: bool, errors
             ),
         );
     }
+    let is_idle = errors.is_empty() && options.until.is_none();
+    if let Some(name) = options.written(Control::Otherwise).filter(|_| is_idle) {
+        let message = "a function that writes its own `until` does not get this; move `otherwise` \
+                       beside that `until`";
+        errors.add(name, message);
+    }
     delays(options, errors);
 }
 

@@ -50,6 +50,7 @@ mod scope;
 mod site;
 #[cfg(feature = "test-util")]
 pub mod test_util;
+mod timed_out;
 mod timeout;
 mod vocabulary;
 
@@ -78,7 +79,7 @@ pub use policy::{
     Policy, PolicyExecution,
 };
 pub use retrier::Retrier;
-pub use timeout::TimedOut;
+pub use timed_out::{TimedOut, TimedOutCause};
 
 /// What the code that the macros write calls. Not public API.
 #[doc(hidden)]

@@ -1,104 +1,16 @@
 //! Dropping a future that runs too long: an attempt, a hook or a sleeper.
 
-use core::fmt;
 use core::pin::Pin;
 use core::task::{Context, Poll};
 use core::time::Duration;
 
 use crate::clock::Deadline;
-use crate::duration::DurationText;
 use crate::events::Reason;
 use crate::own_clock::{OnClock, OwnClock};
 use crate::platform::Clock;
 use crate::platform::host::{self, Timer};
 use crate::policy::limits::can_pass;
-
-/// The error of an attempt that ran past its `timeout` or the `deadline`, or of a call that could not
-/// wait for its `cooldown` and so made no attempt. Its text says which.
-///
-/// It converts into `io::Error`, `Box<dyn Error>` and `anyhow::Error`. For an error type of your
-/// own, implement `From<TimedOut>` or write `on_timeout`.
-///
-/// ```
-/// use reattempt::TimedOut;
-/// use std::{io, time::Duration};
-///
-/// let error = io::Error::from(TimedOut::new(Duration::from_secs(5)));
-/// assert_eq!(error.kind(), io::ErrorKind::TimedOut);
-/// assert_eq!(error.to_string(), "the attempt timed out after 5s");
-/// ```
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct TimedOut {
-    limit: Duration,
-    cause: Cause,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-enum Cause {
-    Timeout,
-    Deadline(Duration),
-    /// What was left of the cooldown, and why the call could not wait that long.
-    Cooldown(Duration, Reason),
-}
-
-impl TimedOut {
-    /// The error of an attempt that ran past a `timeout` of `limit`, for tests and mocks.
-    #[inline]
-    pub const fn new(limit: Duration) -> Self {
-        Self { limit, cause: Cause::Timeout }
-    }
-
-    pub(crate) fn by_cooldown(remaining: Duration, reason: Reason) -> Self {
-        Self { limit: Duration::ZERO, cause: Cause::Cooldown(remaining, reason) }
-    }
-
-    /// Whether it was a `deadline` that cut the attempt short, or that left no time for a cooldown.
-    #[inline]
-    pub fn is_deadline(&self) -> bool {
-        matches!(self.cause, Cause::Deadline(_) | Cause::Cooldown(_, Reason::Deadline))
-    }
-
-    /// How long the attempt was allowed to run, or zero if none was made.
-    #[inline]
-    pub fn limit(&self) -> Duration {
-        self.limit
-    }
-}
-
-impl fmt::Display for TimedOut {
-    #[inline]
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self.cause {
-            Cause::Timeout => write!(f, "the attempt timed out after {}", DurationText(self.limit)),
-            Cause::Deadline(deadline) => {
-                write!(
-                    f,
-                    "the deadline of {} was reached during the attempt",
-                    DurationText(deadline)
-                )
-            }
-            Cause::Cooldown(remaining, reason) => {
-                let obstacle = match reason {
-                    Reason::Deadline => "the deadline comes first",
-                    Reason::Cancelled => "the call was cancelled",
-                    _ => "`max_retry_after` allows no such wait",
-                };
-                let remaining = DurationText(remaining);
-                write!(f, "no attempt was made: the cooldown has {remaining} left, and {obstacle}")
-            }
-        }
-    }
-}
-
-impl core::error::Error for TimedOut {}
-
-#[cfg(feature = "std")]
-impl From<TimedOut> for std::io::Error {
-    #[inline]
-    fn from(timed_out: TimedOut) -> Self {
-        Self::new(std::io::ErrorKind::TimedOut, timed_out)
-    }
-}
+use crate::timed_out::TimedOut;
 
 /// Ends when an attempt has run for its `timeout`, or the call has reached its deadline.
 #[derive(Debug)]
@@ -116,12 +28,10 @@ impl Timeout {
     ) -> Self {
         let timeout = timeout.unwrap_or(Duration::MAX);
         let error = match deadline.map(|deadline| (deadline.time_left(), deadline.limit)) {
-            Some((left, deadline)) if left <= timeout => {
-                TimedOut { limit: left, cause: Cause::Deadline(deadline) }
-            }
+            Some((left, deadline)) if left <= timeout => TimedOut::by_deadline(deadline, left),
             _ => TimedOut::new(timeout),
         };
-        Self { error, alarm: Alarm::set(Some(error.limit), clock) }
+        Self { error, alarm: Alarm::set(Some(error.limit()), clock) }
     }
 
     /// Drops `attempt` if this ends first.

@@ -62,6 +62,7 @@ words! {
         Except = "except",
         When = "when",
         Until = "until",
+        Otherwise = "otherwise",
         RetryIf = "retry_if",
         RetryAfter = "retry_after",
         MaxRetryAfter = "max_retry_after",

@@ -63,6 +63,7 @@ struct Client(u32);
         *error < 100 // 2
     },
     until = |value| *value > 0, // 1
+    otherwise = |value| Ok(value + 1), // 0
     on_retry = async |_| std::future::ready(()).await, // 2
 )]
 impl Client {
@@ -82,6 +83,7 @@ impl Client {
         true // 2
     },
     until = |value| *value > 0, // 1
+    otherwise = |value| Ok(value + 1), // 0
     retry_after = |outcome| outcome.err().and(None), // 2
     on_retry = async |event| {
         let attempt = event.attempt(); // 2

@@ -151,7 +151,8 @@ mod polling {
         let time = VirtualTime::start();
         let server = Server::scripted([answer(404, ""), answer(200, "pending")]).await;
         assert!(job_state(&http(), &server.url).await.is_err());
-        assert_eq!(job_state(&http(), &server.url).await.unwrap(), "pending");
-        assert!(time.elapsed() < Duration::from_secs(300));
+        let error = job_state(&http(), &server.url).await.unwrap_err();
+        assert!(error.downcast::<reattempt::TimedOut>().unwrap().is_deadline());
+        assert!(time.elapsed().as_secs() < 300);
     }
 }

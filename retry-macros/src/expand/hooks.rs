@@ -1,5 +1,5 @@
-//! `on_finish`, `recover` and `on_retry`. The last may be async, may fail, and must not outlast the
-//! `deadline` or `cancel`.
+//! `otherwise`, `on_finish`, `recover` and `on_retry`. The last may be async, may fail, and must not
+//! outlast the `deadline` or `cancel`.
 
 use proc_macro2::TokenStream;
 use retry_runtime::__language::Control;
@@ -42,9 +42,36 @@ impl Expansion<'_> {
         code_at!(hook.span()=> #private::pass_error!(__returned, __outcome))
     }
 
+    /// The value of the `retry_loop`, unless `until` has rejected that.
+    fn without_rejected(&self, retry_loop: TokenStream) -> TokenStream {
+        let Self { options, private, .. } = self;
+        if options.until.is_none() {
+            return retry_loop;
+        }
+        let replaced = match &options.otherwise {
+            Some(otherwise) => {
+                let call = self.invoke_for_outcome(otherwise, code!(__value));
+                code!({
+                    let __returns = #private::Returns::of(&__outcome);
+                    let __value = #private::probe_rejected(&__outcome).rejected_value(__outcome);
+                    #call
+                })
+            }
+            None => self.timed_out(options.span_of(Control::Until), &code!(FromRejected)),
+        };
+        let value = self.ask_outcome(&code!(#private::value), &TokenStream::new());
+        code!({
+            let __outcome = #retry_loop;
+            match __call.rejection(#value.is_some()) {
+                ::core::option::Option::None => __outcome,
+                ::core::option::Option::Some(__error) => #replaced,
+            }
+        })
+    }
+
     /// The value of the call, from that of the `retry_loop`.
     pub(super) fn finish(&self, retry_loop: TokenStream) -> TokenStream {
-        let private = &self.private;
+        let (private, retry_loop) = (&self.private, self.without_rejected(retry_loop));
         let finished = match &self.options.on_finish {
             Some(hook) => {
                 let event = code!(#private::finish_event(&__outcome, __call.end()));
@@ -54,7 +81,7 @@ impl Expansion<'_> {
             None => retry_loop,
         };
         let Some(recover) = &self.options.recover else { return finished };
-        let recovered = self.invoke_recover(recover, code!(__call.end()));
+        let recovered = self.invoke_for_outcome(recover, code!(__error));
         let error = self.fallible(Control::Recover, &code!(into_error(__outcome)));
         // Whoever expects another type of the call most likely thinks that `recover` can change it.
         let success = code_at!(self.options.span_of(Control::Recover)=> __success);

@@ -54,21 +54,29 @@ impl Expansion<'_> {
         code!({ let __function = |__given| #call; #pass })
     }
 
-    /// Calls `recover`. Its result may have no written type, so that comes from the witness `__returns`.
-    pub(super) fn invoke_recover(&self, recover: &Callback, end: TokenStream) -> TokenStream {
-        let span = recover.span();
-        match recover {
-            Callback::Function(function) => code_at!(span=> __returns.check((#function)(__error))),
+    /// Calls `otherwise` or `recover`, which may take the call's end too. The outcome that it returns
+    /// may have no written type, so that comes from the witness `__returns`.
+    pub(super) fn invoke_for_outcome(
+        &self,
+        callback: &Callback,
+        argument: TokenStream,
+    ) -> TokenStream {
+        let (span, end) = (callback.span(), code!(__call.end()));
+        let argument = at(span, &argument);
+        match callback {
+            Callback::Function(function) => {
+                code_at!(span=> __returns.check((#function)(#argument)))
+            }
             Callback::Closure(closure) if closure.inputs.len() == 1 => {
                 let closure = unlinted(closure);
-                code_at!(span=> __returns.apply(__error, #closure))
+                code_at!(span=> __returns.apply(#argument, #closure))
             }
             Callback::Closure(closure) => {
                 let closure = unlinted(closure);
-                code_at!(span=> __returns.apply_two(__error, #end, #closure))
+                code_at!(span=> __returns.apply_two(#argument, #end, #closure))
             }
             Callback::Async(closure) => {
-                let arguments = &[code!(__error), end][..closure.parameters.len()];
+                let arguments = &[argument, end][..closure.parameters.len()];
                 let fix_type = code!(if false {
                     return __returns.value();
                 });

@@ -12,7 +12,7 @@
 //!     call.sleep();                       wait.rs
 //!     (checks of types)                   streams.rs
 //! }
-//! on_finish(..); recover(..)              hooks.rs
+//! otherwise; on_finish; recover           hooks.rs
 //! ```
 
 mod attempt;

@@ -53,6 +53,7 @@ impl Options {
             Control::Except => self.except = pattern()?,
             Control::When => self.when = sync_callback("|error| error.is_transient()")?,
             Control::Until => self.until = sync_callback("|value| value.is_ready()")?,
+            Control::Otherwise => self.otherwise = sync_callback("|value| Err(Error::NotReady)")?,
             Control::RetryIf => self.retry_if = sync_callback("|outcome| is_transient(outcome)")?,
             Control::RetryAfter => self.retry_after = sync_callback("|outcome| hint_in(outcome)")?,
             Control::MaxRetryAfter => self.max_retry_after = duration()?,

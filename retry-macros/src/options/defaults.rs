@@ -62,6 +62,8 @@ fn replaces(entry: &Entry, default: &Entry) -> bool {
         None | Some((Word::Control(Control::Case), _)) => false,
         Some((FOREVER, default)) if is_limit(default) => !entry.is_false(),
         Some((own, FOREVER)) if is_limit(own) => !entry.is_none(),
+        // It was written for the values that the block's own `until` rejects.
+        Some((Word::Control(Control::Until) | RETRY_IF, Word::Control(Control::Otherwise))) => true,
         Some((RETRY_IF, other) | (other, RETRY_IF)) if is_partial(other) => true,
         Some((own, default)) => {
             own == default

@@ -41,6 +41,7 @@ pub(crate) struct Options {
     pub(crate) except: Option<Pattern>,
     pub(crate) when: Option<Callback>,
     pub(crate) until: Option<Callback>,
+    pub(crate) otherwise: Option<Callback>,
     pub(crate) retry_if: Option<Callback>,
     pub(crate) retry_after: Option<Callback>,
     pub(crate) max_retry_after: Option<OptionValue>,

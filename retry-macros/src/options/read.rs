@@ -206,12 +206,14 @@ impl Reader<'_> {
     }
 
     fn finish(mut self) -> Options {
-        use Control::{Cooldown, RetryAfter, RetryIf, Timeout, TotalRetries, When};
-        let drops = [Word::Control(Timeout), Word::Field(Field::Deadline), Word::Control(Cooldown)];
+        use Control::{Cooldown, RetryAfter, RetryIf, Timeout, TotalRetries, Until, When};
+        let [timeout, cooldown, until] = [Timeout, Cooldown, Until].map(Word::Control);
         let hints = [RetryAfter, When, RetryIf, TotalRetries, Cooldown].map(Word::Control);
-        for (control, any_of) in
-            [(Control::OnTimeout, &drops[..]), (Control::MaxRetryAfter, &hints)]
-        {
+        for (control, any_of) in [
+            (Control::OnTimeout, &[timeout, Word::Field(Field::Deadline), cooldown, until][..]),
+            (Control::MaxRetryAfter, &hints),
+            (Control::Otherwise, &[until]),
+        ] {
             let is_there = any_of.iter().any(|needed| match *needed {
                 _ if self.meant.contains(needed) => true,
                 Word::Control(control) => self.options.written(control).is_some(),

@@ -9,7 +9,7 @@ const OPTIONS: [&str; 7] = [
     r#"policy = self.policy, deadline = "1m", timeout = T, on_timeout = |t| E::from(t), clone(self, b), attempt = n"#,
     r#"fixed(Self::PAUSE, jitter = J), on = A | B(x) if x < 3, except = "c", when = test::<A, B>, crate = ::r, name = "n""#,
     r#"delays("1s", D, 0), on_retry = async |e| a.f(e).await, recover = |e| async move { e }, sleep = s, cancel = c"#,
-    r#"linear(step = "-1e999"), max_elapsed = 0x7fu8, until = |_| b'a', retry_after = h, budget = B, cooldown = C, time_left = t, on_finish = f, forever"#,
+    r#"linear(step = "-1e999"), max_elapsed = 0x7fu8, until = |_| b'a', otherwise = Ok, retry_after = h, budget = B, cooldown = C, time_left = t, on_finish = f, forever"#,
     r#"once(key = k(), n = 1), case(A | B(x) if x, fixed("1s"), max_retries = 2), case(C, policy = p), total_retries = 4, log = errors, resume(b)"#,
     r#"reset_after = "1m", progress = b.len(), timeout = T, cancel = c, recover = |e, end| g(e, end)"#,
 ];

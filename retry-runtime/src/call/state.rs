@@ -20,6 +20,7 @@ use crate::rare::Rare;
 use crate::report::Description;
 use crate::scope::{Constraints, Health, Inside, Scope, Total};
 use crate::site::{Caller, Site};
+use crate::timed_out::TimedOut;
 use crate::timeout::Timeout;
 
 /// One call. `P` is its policy, and `D` and `S` are its [`Room`] for a deadline and a scope.
@@ -228,6 +229,15 @@ impl<P: Plan, D: Room<Deadline>, S: Room<Scope>> Call<P, D, S> {
             reason,
             since_first_failure: history.streak.first_failure.elapsed(),
         }
+    }
+
+    /// The error of a call that has given up on a value, which only `until` can have rejected.
+    #[inline]
+    pub fn rejection(&self, is_value: bool) -> Option<TimedOut> {
+        let Failing { history, next: Next::End(reason), .. } = self.failing.get()? else {
+            return None;
+        };
+        is_value.then(|| TimedOut::by_until(history.attempts, *reason))
     }
 
     #[inline]

@@ -20,7 +20,8 @@ use crate::report::Description;
 use crate::scope::{Constraints, Scope};
 #[cfg(feature = "test-util")]
 use crate::test_util::{timeline::Timeline, wait as virtual_wait};
-use crate::timeout::{Cutoff, TimedOut};
+use crate::timed_out::TimedOut;
+use crate::timeout::Cutoff;
 
 impl<P: Plan, D: Room<Deadline>, S: Room<Scope>> Call<P, D, S> {
     /// What `on_retry` is given.

@@ -7,7 +7,7 @@ use crate::budget::Budget;
 use crate::cooldown::Cooldown;
 use crate::report::Cause;
 use crate::site::Runner;
-use crate::timeout::TimedOut;
+use crate::timed_out::TimedOut;
 
 /// What `when` and `retry_if` may return in place of a `bool`, so that an error type can hold its
 /// whole retry logic in one method.

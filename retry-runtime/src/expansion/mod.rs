@@ -7,6 +7,7 @@ mod hook;
 mod inferred;
 mod patterns;
 mod probe;
+mod rejected;
 pub(crate) mod sleeper;
 pub mod stream;
 mod time_limit;
@@ -24,8 +25,9 @@ pub use causes::probe_causes;
 pub use hook::{MayFail, Returned};
 pub use inferred::{IS_WRITTEN, Question, settle};
 pub use patterns::{NoOwnDowncast, probe_error};
+pub use rejected::probe_rejected;
 pub use time_limit::{AnyTimeLimit, TimeLimit};
-pub use timed_out::{FromCooldown, FromTimedOut};
+pub use timed_out::{FromCooldown, FromRejected, FromTimedOut};
 
 /// Calls an attempt. As `FnOnce`, the closure may return a borrow of what it captures.
 pub fn attempt<R>(body: impl FnOnce() -> R) -> R {

@@ -1,7 +1,7 @@
 //! Makes an outcome of a `TimedOut`. Each option that needs that has a trait, for its own message.
 
 use crate::outcome::Fallible;
-use crate::timeout::TimedOut;
+use crate::timed_out::TimedOut;
 
 macro_rules! conversion {
     ($(#[$attribute:meta])* $name:ident) => {
@@ -49,4 +49,15 @@ conversion! {
         note = "if you cannot make such an error, as with reqwest's, return another type, such as `anyhow::Error` or an enum of your own"
     )]
     FromCooldown
+}
+
+conversion! {
+    /// A return type that can stand for a call whose last value `until` rejected.
+    #[diagnostic::on_unimplemented(
+        message = "`{Self}` cannot hold the error of a call that gives up before `until` holds",
+        label = "never returns a value that it rejected, and so needs another result",
+        note = "add `otherwise = |value| Err(your_error)`, or `otherwise = Ok` to return the last value as it is",
+        note = "or implement `From<reattempt::TimedOut>` for the error type"
+    )]
+    FromRejected
 }

@@ -7,6 +7,7 @@
 //! #[retry(
 //!     when = |error| !error.is_builder() && !error.is_redirect(),
 //!     until = |response| !is_transient(response.status()),
+//!     otherwise = |response| response.error_for_status(),
 //!     retry_after = |outcome| retry_after(outcome.as_ref().ok()?.headers()),
 //! )]
 //! async fn get(client: &reqwest::Client, url: &str) -> reqwest::Result<reqwest::Response> {

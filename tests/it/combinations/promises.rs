@@ -363,6 +363,15 @@ proptest! {
     }
 
     #[test]
+    fn a_success_has_passed_until(setup in setup()) {
+        for (record, layer) in Played::new(setup).calls() {
+            if let Some((.., Ok(value))) = record.end {
+                prop_assert!(layer.accepts(value), "{record:#?}");
+            }
+        }
+    }
+
+    #[test]
     fn no_hint_makes_a_wait_shorter_than_its_schedule(setup in setup()) {
         for (record, layer) in Played::new(setup).calls() {
             for (attempt, next) in record.attempts.iter().zip(record.attempts.iter().skip(1)) {

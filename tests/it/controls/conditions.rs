@@ -80,7 +80,7 @@ macro_rules! tests { ($($async:ident)?) => { tests!(@ [$($async)?] $); };
 
     #[test]
     fn a_predicate_may_be_an_argument_or_take_a_coerced_error() {
-        #[retry(fixed("0"), when = test, until = str::is_ascii, attempt = n)]
+        #[retry(fixed("0"), when = test, until = str::is_ascii, otherwise = Ok, attempt = n)]
         $($async)? fn call(mut test: impl FnMut(&str) -> bool) -> Result<String, String> {
             Err(n.to_string())
         }
@@ -89,14 +89,14 @@ macro_rules! tests { ($($async:ident)?) => { tests!(@ [$($async)?] $); };
     }
 
     #[test]
-    fn until_retries_a_value_and_returns_the_last() {
+    fn until_retries_a_value_and_gives_none_if_the_last_fails_it() {
         #[retry(until = |value| value.pow(2) >= wanted, attempt = n)]
         $($async)? fn poll(wanted: u32) -> Option<u32> {
             Some(n)
         }
 
         let _time = VirtualTime::start();
-        assert_eq!([1, 4, 99].map(|wanted| run(poll(wanted))), [Some(1), Some(2), Some(3)]);
+        assert_eq!([1, 4, 99].map(|wanted| run(poll(wanted))), [Some(1), Some(2), None]);
     }
 
     #[test]

@@ -63,4 +63,6 @@ mod total;
 #[cfg(all(feature = "test-util", feature = "tokio"))]
 mod traps;
 #[cfg(feature = "test-util")]
+mod until;
+#[cfg(feature = "test-util")]
 mod virtual_time;

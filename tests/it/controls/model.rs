@@ -148,6 +148,7 @@ macro_rules! agrees { ([$($async:ident)?] $name:ident, |$case:ident| $fit:expr, 
                 $($option)*
                 when = |error| error.passes,
                 until = |value| value.passes,
+                otherwise = Ok,
                 retry_after = |(Ok(reply) | Err(reply))| reply.hint.map(|hint| secs(hint * MINUTE)),
                 max_retry_after = secs($case.max_retry_after * MINUTE),
                 budget = budget,

@@ -30,6 +30,7 @@ fn one_line() -> Option<u8> { "1".parse().ok() }
     except = error if error.is_empty(),
     when = |error| error.is_ascii(),
     until = |value| positive(value),
+    otherwise = |value| Ok(value),
     retry_after = |_| None,
     budget = BUDGET,
     cancel = stop,

@@ -29,6 +29,7 @@ mod wait;
 
 use proc_macro2::TokenStream;
 use quote::ToTokens;
+use retry_runtime::__language::Control;
 
 use crate::code::at;
 use crate::options::Options;
@@ -69,6 +70,16 @@ impl Expansion<'_> {
         let (rebound, moves, start) =
             (self.make_mutable(), self.silence_needless_pass_by_value(), self.start());
         code!(#stream_types #rebound #moves #start #finished)
+    }
+
+    /// Brings a helper trait into scope. A path that the user wrote, in `crate = ..`, gets a `use` of
+    /// its own, as rustc would otherwise warn them whenever the trait goes unused.
+    fn import(&self, name: &TokenStream) -> TokenStream {
+        let private = &self.private;
+        match self.options.written(Control::Crate) {
+            Some(_) => code!(use #private as __helpers; use __helpers::#name as _;),
+            None => code!(use #private::#name as _;),
+        }
     }
 }
 

@@ -96,9 +96,9 @@ impl Expansion<'_> {
 
     /// A run through the value of `policy = ..`.
     fn start_policy(&self, options: &Options) -> Option<TokenStream> {
-        let (policy, private) = (options.policy.as_ref()?, &self.private);
+        let (policy, import) = (options.policy.as_ref()?, self.import(&code!(AsPolicy)));
         let start = code_at!(policy.span()=> (#policy).start_retry_policy());
-        Some(code!({ use #private::AsPolicy as _; let __execution = #start; __execution }))
+        Some(code!({ #import let __execution = #start; __execution }))
     }
 
     /// Whether the schedule in `options` needs a value that is known only at run time.

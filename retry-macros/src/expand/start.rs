@@ -160,8 +160,8 @@ impl Expansion<'_> {
             DEADLINE | TIMEOUT => {
                 let private = at(expr.span(), &self.private);
                 let limit = code_at!(expr.span()=> #private::TimeLimit(#expr).into_option());
-                let private = &self.private;
-                return code!(let #local = { use #private::AnyTimeLimit as _; #limit };);
+                let import = self.import(&code!(AnyTimeLimit));
+                return code!(let #local = { #import #limit };);
             }
             SEED => code!(::core::primitive::u64),
             Word::Field(Field::MaxAttempts | Field::MaxRetries)

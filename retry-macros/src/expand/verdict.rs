@@ -110,7 +110,8 @@ impl Expansion<'_> {
     fn answer(&self, callback: &Callback, call: &TokenStream) -> TokenStream {
         let private = &self.private;
         let retry = at(callback.span(), &code!(#private::Answer(__answer).into_retry()));
-        code!({ use #private::AnyAnswer as _; let __answer = #call; #retry })
+        let import = self.import(&code!(AnyAnswer));
+        code!({ #import let __answer = #call; #retry })
     }
 
     /// A `call` that needs a `Fallible` output. If it is not one, the error is reported on `control`.

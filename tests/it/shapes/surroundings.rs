@@ -57,7 +57,7 @@ macro_rules! tests { ($($async:ident)?) => {
 
         #[renamed::retry(
             crate = renamed, fixed("0", jitter = full), max_attempts = count, deadline = "1h", timeout = None, attempt = n, clone(count),
-            on = 1..=9, until = |_| false, otherwise = ::core::result::Result::Ok, retry_after = |_| ::core::option::Option::None,
+            on = 1..=9, when = |_| true, until = |_| false, otherwise = ::core::result::Result::Ok, retry_after = |_| ::core::option::Option::None,
             on_retry = |_| {}, on_finish = |_| {}, recover = ::core::result::Result::Ok,
         )]
         pub $($async)? fn call(count: ::core::primitive::u32) -> ::core::result::Result<::core::primitive::u32, ::core::primitive::u32> {

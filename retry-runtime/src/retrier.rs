@@ -251,7 +251,7 @@ impl<P: BackOff, B: Borrow<Budget>, C: Borrow<Cooldown>> Retrier<P, B, C> {
     /// A deadline that is not started here counts from the next failure.
     fn start_deadline(&mut self) {
         let RetrierState { settings, deadline, .. } = &mut self.state;
-        *deadline = least(settings.limits.deadline, self.execution.limits().deadline)
+        *deadline = least(settings.limits.deadline, self.execution.take_limits().deadline)
             .filter(|&limit| can_pass(limit) && settings.reset_after.is_none())
             .map(|limit| Deadline { stopwatch: Stopwatch::start(), limit });
     }

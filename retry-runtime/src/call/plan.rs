@@ -51,7 +51,7 @@ impl<E: BackOffExecution> Plan for Started<E> {
 
     #[inline]
     fn deadline(&mut self) -> Option<Duration> {
-        self.0.limits().deadline
+        self.0.take_limits().deadline
     }
 
     fn start(self) -> E {

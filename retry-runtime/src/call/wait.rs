@@ -15,7 +15,7 @@ use crate::events::{Reason, RetryEvent};
 use crate::expansion::sleeper::Sleep;
 use crate::platform::{HasSleeper, HasTimer, Platform, YieldOnce, host};
 use crate::policy::BackOffExecution;
-use crate::policy::limits::least;
+use crate::policy::limits::{ends_in_time, least};
 use crate::report::Description;
 use crate::scope::{Constraints, Scope};
 #[cfg(feature = "test-util")]
@@ -47,8 +47,8 @@ impl<P: Plan, D: Room<Deadline>, S: Room<Scope>> Call<P, D, S> {
     /// `on_retry` has ended, or was cut off. Returns whether the call ends too.
     pub fn hook_ended(&mut self, ended: Result<(), Reason>, about: Description<'_>) -> bool {
         let (failing, constraints) = self.parts();
-        let is_too_late =
-            failing.time_left(&constraints).is_some_and(|left| failing.due() >= Some(left));
+        let wait = failing.due().unwrap_or_default();
+        let is_too_late = !ends_in_time(wait, failing.time_left(&constraints));
         let reason = match ended {
             Err(reason) => reason,
             Ok(()) if is_too_late => Reason::Deadline,

@@ -24,7 +24,7 @@ pub type AnyCase<'a> = Case<dyn BackOffExecution + 'a>;
 impl<E: BackOffExecution> Case<Option<E>> {
     /// A case that no error has matched yet.
     pub fn new(mut execution: Option<E>, max_retries: Option<u32>) -> Self {
-        let stopwatch = Stopwatch::start_for(execution.limits().deadline);
+        let stopwatch = Stopwatch::start_for(execution.take_limits().deadline);
         let has_waits = execution.is_some();
         Self { max_retries, tally: Tally::default(), stopwatch, has_waits, execution }
     }
@@ -46,7 +46,7 @@ impl<E: BackOffExecution> Case<Option<E>> {
 impl AnyCase<'_> {
     /// Whether retries may go on without a limit is for the call to say, so only a count is kept.
     pub(super) fn limits(&mut self) -> Limits {
-        let mut limits = self.execution.limits();
+        let mut limits = self.execution.take_limits();
         limits.max_retries = least(limits.max_retries, self.max_retries);
         limits.end = if limits.has_count() { End::Counted } else { End::Unknown };
         limits

@@ -9,7 +9,7 @@ use super::settings::Settings;
 use crate::cancel::Token;
 use crate::clock::TimeSource;
 use crate::events::Reason;
-use crate::policy::limits::{End, least};
+use crate::policy::limits::{End, ends_in_time, least};
 use crate::policy::{BackOffExecution, Limits, random};
 use crate::report::Event;
 use crate::scope::Constraints;
@@ -56,7 +56,7 @@ impl<'a, 'case> Decision<'a, 'case> {
         constraints: Constraints<'a>,
         settings: &'a Settings,
     ) -> Self {
-        let mut limits = execution.limits().and(&settings.limits);
+        let mut limits = execution.take_limits().and(&settings.limits);
         // The policy of an earlier streak may have set it.
         limits.deadline = constraints.deadline.map(|deadline| deadline.limit).or(limits.deadline);
         if case.as_mut().is_some_and(|case| case.limits().has_count()) {
@@ -130,7 +130,7 @@ impl<'a, 'case> Decision<'a, 'case> {
 
         let time_left = self.time_left();
         let time_for_hint = time_left.filter(|_| !self.settings.hints_extend_deadline);
-        let fits = |wait| is_before(wait, time_left) && is_before(hint, time_for_hint);
+        let fits = |wait| ends_in_time(wait, time_left) && ends_in_time(hint, time_for_hint);
         require(fits(wait), Reason::Deadline).inspect_err(|_| self.is_overridden = fits(own))?;
 
         require(failure.is_within_budget, Reason::Budget)?;
@@ -158,7 +158,7 @@ impl<'a, 'case> Decision<'a, 'case> {
         require(!self.token.is_some_and(Token::is_cancelled), Reason::Cancelled)?;
         require(remaining <= self.patience(), Reason::HintTooLong)?;
         let time_left = self.time_left();
-        require(is_before(remaining, time_left), Reason::Deadline)?;
+        require(ends_in_time(remaining, time_left), Reason::Deadline)?;
         let delay = self.wait_for_hint(remaining, time_left);
         self.constraints.note_held_back(delay);
         Ok(delay)
@@ -238,17 +238,13 @@ impl<'a, 'case> Decision<'a, 'case> {
         let schedules = [
             streak.active_override.schedule_limits(),
             self.case.as_mut().map(|case| case.limits()),
-            Some(self.execution.limits()),
+            Some(self.execution.take_limits()),
         ];
         let random = schedules.iter().flatten().find(|schedule| schedule.is_random());
         let delay = random.map_or(hint, |schedule| random::spread(schedule.seed(), hint..=longest));
         streak.timing().hinted = streak.hinted().saturating_add(delay);
         delay
     }
-}
-
-fn is_before(wait: Duration, time_left: Option<Duration>) -> bool {
-    time_left.is_none_or(|left| wait < left)
 }
 
 fn require(holds: bool, otherwise: Reason) -> Result<(), Reason> {

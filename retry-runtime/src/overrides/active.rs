@@ -63,7 +63,7 @@ impl ActiveOverride {
 
     /// The limits of its schedule, which say whether that is random.
     pub(crate) fn schedule_limits(&mut self) -> Option<Limits> {
-        Some(self.0.as_mut()?.run.as_mut()?.limits())
+        Some(self.0.as_mut()?.run.as_mut()?.take_limits())
     }
 
     pub(crate) fn pattern(&self) -> Option<&str> {

@@ -70,8 +70,8 @@ pub trait BackOff {
 ///         Some(self.0.next_back_off()?.saturating_mul(2))
 ///     }
 ///
-///     fn limits(&mut self) -> Limits {
-///         self.0.limits()
+///     fn take_limits(&mut self) -> Limits {
+///         self.0.take_limits()
 ///     }
 /// }
 /// ```
@@ -79,14 +79,15 @@ pub trait BackOffExecution {
     /// The wait before the next attempt, or `None` to stop.
     fn next_back_off(&mut self) -> Option<Duration>;
 
-    /// The policy's limits. Whoever asks for them has to keep them: from then on, a built-in
-    /// execution no longer stops at them by itself.
+    /// Hands the policy's limits over to the caller, who has to keep them: from then on, a built-in
+    /// execution no longer stops at them by itself. Each call gives the same limits. To read them only,
+    /// see [`PolicyExecution::limits`](crate::PolicyExecution::limits).
     ///
-    /// `#[retry]`, `Retrier` and the supervisor ask before the first wait, and again at each failure.
+    /// `#[retry]`, `Retrier` and the supervisor take them before the first wait, and again at each failure.
     /// They know what an execution cannot: the waits that a `case` gave, the time that a hook took,
     /// the other limits that were written. **If your execution wraps another, forward this call.**
     /// Otherwise the inner one can hold only its own waits against its limits.
-    fn limits(&mut self) -> Limits {
+    fn take_limits(&mut self) -> Limits {
         Limits::default()
     }
 }
@@ -136,8 +137,8 @@ impl<E: BackOffExecution> BackOffExecution for Option<E> {
         self.as_mut()?.next_back_off()
     }
 
-    fn limits(&mut self) -> Limits {
-        self.as_mut().map_or(Limits::NONE, E::limits)
+    fn take_limits(&mut self) -> Limits {
+        self.as_mut().map_or(Limits::NONE, E::take_limits)
     }
 }
 
@@ -147,7 +148,7 @@ impl<E: BackOffExecution + ?Sized> BackOffExecution for Box<E> {
         E::next_back_off(self)
     }
 
-    fn limits(&mut self) -> Limits {
-        E::limits(self)
+    fn take_limits(&mut self) -> Limits {
+        E::take_limits(self)
     }
 }

@@ -24,7 +24,8 @@ macro_rules! policy_methods {
                 self
             }
 
-            /// Stops once the waits handed out add up to `total` or more. Unlimited by default.
+            /// Stops once the waits handed out add up to `total` or more. Unlimited by default. If it is
+            /// the only limit, it allows two waits of zero, since those would never add up.
             pub const fn max_elapsed(mut self, total: Duration) -> Self {
                 self.0.max_elapsed = Some(total);
                 self

@@ -2,6 +2,7 @@
 
 use core::borrow::Borrow;
 use core::iter::{self, FusedIterator};
+use core::mem;
 use core::num::NonZeroU64;
 use core::ops::RangeInclusive;
 use core::time::Duration;
@@ -29,8 +30,26 @@ use crate::clock::Stopwatch;
 #[derive(Clone, Debug)]
 pub struct PolicyExecution {
     run: Waits<Policy>,
-    /// It runs only for a deadline. It is `None` once a caller has taken the limits over.
-    stopwatch: Option<Stopwatch>,
+    keeper: Keeper,
+}
+
+/// Who holds the waits against the limits.
+#[derive(Clone, Debug)]
+enum Keeper {
+    /// The execution does. The stopwatch runs only for a deadline.
+    Itself(Tally, Stopwatch),
+    /// It has reached them, and stays at its end although a later draw might fit.
+    Ended,
+    /// Whoever has taken them.
+    Caller,
+}
+
+impl PolicyExecution {
+    /// The policy's limits, less the waits that it has handed out under them. Reading them changes nothing.
+    #[inline]
+    pub fn limits(&self) -> Limits {
+        self.clone().take_limits()
+    }
 }
 
 impl BackOff for Policy {
@@ -38,8 +57,9 @@ impl BackOff for Policy {
 
     #[inline]
     fn start(&self) -> PolicyExecution {
-        let stopwatch = Some(Stopwatch::start_for(self.terms.limits.deadline));
-        PolicyExecution { run: Waits::new(self.clone()), stopwatch }
+        let stopwatch = Stopwatch::start_for(self.terms.limits.deadline);
+        let keeper = Keeper::Itself(Tally::default(), stopwatch);
+        PolicyExecution { run: Waits::new(self.clone()), keeper }
     }
 
     #[inline]
@@ -52,22 +72,26 @@ impl BackOffExecution for PolicyExecution {
     #[inline]
     fn next_back_off(&mut self) -> Option<Duration> {
         let wait = self.run.next_back_off()?;
-        let Some(stopwatch) = &self.stopwatch else { return Some(wait) };
-        // The run's copy of the limits says what is left of them.
-        let (retries, limits) =
-            (self.run.policy.get_max_retries(), &mut self.run.policy.terms.limits);
-        let has_ended = retries == Some(0)
-            || limits.max_elapsed == Some(Duration::ZERO)
-            || limits.deadline.is_some_and(|deadline| wait >= stopwatch.time_until(deadline));
-        // Once it has ended it stays so, although a later draw might fit.
-        limits.max_retries = if has_ended { Some(0) } else { retries.map(|left| left - 1) };
-        limits.max_elapsed = limits.max_elapsed.map(|left| left.saturating_sub(wait));
-        (!has_ended).then_some(wait)
+        match &mut self.keeper {
+            Keeper::Itself(tally, stopwatch) => {
+                if tally.grant(wait, &self.run.policy.terms.limits, stopwatch.elapsed()) {
+                    return Some(wait);
+                }
+                self.keeper = Keeper::Ended;
+                None
+            }
+            Keeper::Ended => None,
+            Keeper::Caller => Some(wait),
+        }
     }
 
     #[inline]
-    fn limits(&mut self) -> Limits {
-        self.stopwatch = None;
+    fn take_limits(&mut self) -> Limits {
+        match mem::replace(&mut self.keeper, Keeper::Caller) {
+            Keeper::Itself(tally, _) => tally.take_from(&mut self.run.policy.terms.limits),
+            Keeper::Ended => self.run.policy.terms.limits.max_retries = Some(0),
+            Keeper::Caller => {}
+        }
         self.run.limits()
     }
 }
@@ -98,6 +122,10 @@ impl<P: Borrow<Policy>> Waits<P> {
         Self { policy, position: Position::default(), seed: None }
     }
 
+    fn limits(&self) -> Limits {
+        self.policy.borrow().terms.limits.seeded(self.seed())
+    }
+
     fn seed(&self) -> Option<u64> {
         self.seed.map(NonZeroU64::get).or(self.policy.borrow().terms.limits.seed())
     }
@@ -116,8 +144,8 @@ impl<P: Borrow<Policy>> BackOffExecution for Waits<P> {
         })
     }
 
-    fn limits(&mut self) -> Limits {
-        self.policy.borrow().terms.limits.seeded(self.seed())
+    fn take_limits(&mut self) -> Limits {
+        self.limits()
     }
 }
 
@@ -172,9 +200,7 @@ impl Policy {
             let high = longest.step(self, |range| *range.end())?;
             // A range that only begins at zero almost never gives it.
             let counted = low.max(high.min(Duration::from_nanos(1)));
-            let is_granted = tally.grant(counted, &self.terms.limits);
-            let in_time = self.terms.limits.deadline.is_none_or(|deadline| tally.waited < deadline);
-            (is_granted && in_time).then_some(low..=high)
+            tally.grant(counted, &self.terms.limits, tally.waited).then_some(low..=high)
         })
         .fuse()
     }

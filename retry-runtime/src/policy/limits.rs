@@ -1,4 +1,4 @@
-//! When the waits end.
+//! When the waits end: in a call, a `Retrier`, a key and a bare execution alike.
 
 use core::time::Duration;
 
@@ -9,11 +9,11 @@ pub(crate) const DEFAULT_MAX_ATTEMPTS: u32 = 3;
 
 /// When a policy's waits end, as plain data. The default is no limit.
 ///
-/// [`BackOffExecution::limits`](crate::BackOffExecution::limits) returns it. That of a built-in
-/// policy also tells the caller whether to spread a server's hint at random.
+/// [`BackOffExecution::take_limits`](crate::BackOffExecution::take_limits) returns it. That of a
+/// built-in policy also tells the caller whether to spread a server's hint at random.
 ///
 /// ```
-/// use reattempt::{BackOff, BackOffExecution, Policy};
+/// use reattempt::{BackOff, Policy};
 ///
 /// let policy: Policy = "fixed(1s), max_attempts = 5".parse()?;
 /// assert_eq!(policy.start().limits().max_retries, Some(4));
@@ -43,7 +43,8 @@ pub(crate) enum Draws {
     Seeded,
 }
 
-/// What is known of the end of the waits, apart from the limits. Where two meet, the later holds.
+/// What is known of the end of the waits, apart from the limits. If a policy and the options beside it
+/// each say something, the variant that is declared later holds, so the default count gives way to all.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum End {
     /// A policy of the user's may stop at any time.
@@ -174,14 +175,32 @@ impl Tally {
         !self.has_reached(limits) && self.has_room_for(wait, limits)
     }
 
-    /// Adds `wait`, if the limits allow it.
-    pub(crate) fn grant(&mut self, wait: Duration, limits: &Limits) -> bool {
-        let is_granted = self.allows(wait, limits);
+    /// Adds `wait`, if the limits allow it when `elapsed` has passed since the start.
+    pub(crate) fn grant(&mut self, wait: Duration, limits: &Limits, elapsed: Duration) -> bool {
+        let time_left = limits.deadline.map(|deadline| deadline.saturating_sub(elapsed));
+        let is_granted = self.allows(wait, limits) && ends_in_time(wait, time_left);
         if is_granted {
             self.add(wait, limits.counts_by_default(wait));
         }
         is_granted
     }
+
+    /// Lowers the count and the sum of waits in `limits` to what is left of them.
+    #[inline]
+    pub(crate) fn take_from(&self, limits: &mut Limits) {
+        if self.retries > 0 {
+            let by_default = limits.has_default_count().then_some(DEFAULT_MAX_ATTEMPTS - 1);
+            let count = limits.max_retries.or(by_default);
+            limits.max_retries = count.map(|count| count.saturating_sub(self.retries));
+            limits.max_elapsed = limits.max_elapsed.map(|total| total.saturating_sub(self.waited));
+        }
+    }
+}
+
+/// Whether `wait` is over before a deadline, which leaves time for an attempt.
+#[inline]
+pub(crate) fn ends_in_time(wait: Duration, time_left: Option<Duration>) -> bool {
+    time_left.is_none_or(|left| wait < left)
 }
 
 /// Whether a time limit is one at all. People write `Duration::MAX` to mean none.

@@ -78,6 +78,30 @@ fn a_policy_tells_its_limits() {
     assert_eq!(limits(all), (Some(5), Some(4), Some(secs(1)), Some(secs(2))));
 }
 
+#[test]
+fn reading_an_executions_limits_changes_nothing() {
+    let mut execution = policy("fixed(1s), max_attempts = 3").start();
+    assert_eq!(execution.limits().max_retries, Some(2));
+    assert_eq!((execution.next(), execution.limits().max_retries), (Some(secs(1)), Some(1)));
+    assert_eq!(execution.take(9).count(), 1);
+}
+
+#[test]
+fn whoever_takes_an_executions_limits_has_to_keep_them() {
+    let mut execution = policy("fixed(1s), max_attempts = 3").start();
+    execution.next();
+    assert_eq!([(); 2].map(|()| execution.take_limits().max_retries), [Some(1); 2]);
+    assert_eq!(execution.take(9).count(), 9);
+}
+
+#[test]
+fn equal_policies_wait_alike() {
+    let built = reattempt::FixedBackOff::new(secs(0)).into_policy().max_elapsed(secs(1));
+    let reparsed = policy(&built.to_string());
+    assert_eq!(built, reparsed);
+    assert_eq!([built, reparsed].map(|policy| policy.start().take(9).count()), [2; 2]);
+}
+
 /// A newtype that passes on the limits of the policy inside it.
 struct Wrapper<T>(T);
 
@@ -94,8 +118,8 @@ impl<E: BackOffExecution> BackOffExecution for Wrapper<E> {
         self.0.next_back_off()
     }
 
-    fn limits(&mut self) -> reattempt::Limits {
-        self.0.limits()
+    fn take_limits(&mut self) -> reattempt::Limits {
+        self.0.take_limits()
     }
 }
 

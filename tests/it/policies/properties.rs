@@ -106,12 +106,13 @@ proptest! {
     }
 
     #[test]
-    fn max_elapsed_is_kept_exactly(case in unlimited(), total in duration()) {
-        let mut sum = Duration::ZERO;
+    fn max_elapsed_is_kept_exactly_and_ends_a_third_wait_of_zero(case in unlimited(), total in duration()) {
+        let has_own_end = case.policy.to_string().starts_with("delays");
+        let (mut sum, mut zeros) = (Duration::ZERO, 0);
         let expected: Vec<_> = waits(&case.policy, RUN).into_iter().take_while(|wait| {
             let before = sum;
-            sum = sum.saturating_add(*wait);
-            before < total
+            (sum, zeros) = (sum.saturating_add(*wait), zeros + u32::from(wait.is_zero()));
+            before < total && (zeros < 3 || has_own_end)
         }).collect();
         prop_assert_eq!(waits(case.policy.max_elapsed(total), RUN), expected);
     }

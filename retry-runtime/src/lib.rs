@@ -84,7 +84,7 @@ pub use timed_out::{TimedOut, TimedOutCause};
 /// What the code that the macros write calls. Not public API.
 #[doc(hidden)]
 pub mod __private {
-    pub use crate::call::{AsPolicy, Call, Lazy, Progress, Started, ends_with};
+    pub use crate::call::{AsPolicy, Call, Lazy, Plan, Progress, ends_with};
     #[cfg(feature = "std")]
     pub use crate::cancel::Cancel;
     pub use crate::clock::Deadline;

@@ -41,8 +41,8 @@ impl Expansion<'_> {
     /// The call's own policy, as the runtime's `Plan`.
     pub(super) fn plan(&self) -> TokenStream {
         let Self { options, private, .. } = self;
-        if let Some(execution) = self.start_policy(options) {
-            return code!(#private::Started(#execution));
+        if let Some(plan) = self.given_plan(options) {
+            return plan;
         }
         if !self.needs_run_time(options) {
             return self.constant_policy(options, &self.schedule_limits());
@@ -81,8 +81,8 @@ impl Expansion<'_> {
     fn case_execution(&self, options: &Options) -> TokenStream {
         let Self { krate, private, .. } = self;
         let no_limits = TokenStream::new();
-        optional(Some(if let Some(execution) = self.start_policy(options) {
-            execution
+        optional(Some(if let Some(plan) = self.given_plan(options) {
+            code!(#private::Plan::start(#plan))
         } else if options.schedule.kind.is_none() {
             return code!(::core::option::Option::None::<#private::Waits<&#krate::Policy>>);
         } else if self.needs_run_time(options) {
@@ -94,11 +94,11 @@ impl Expansion<'_> {
         }))
     }
 
-    /// A run through the value of `policy = ..`.
-    fn start_policy(&self, options: &Options) -> Option<TokenStream> {
+    /// The value of `policy = ..`, as a plan.
+    fn given_plan(&self, options: &Options) -> Option<TokenStream> {
         let (policy, import) = (options.policy.as_ref()?, self.import(&code!(AsPolicy)));
-        let start = code_at!(policy.span()=> (#policy).start_retry_policy());
-        Some(code!({ #import let __execution = #start; __execution }))
+        let plan = code_at!(policy.span()=> (#policy).to_retry_plan());
+        Some(code!({ #import let __plan = #plan; __plan }))
     }
 
     /// Whether the schedule in `options` needs a value that is known only at run time.

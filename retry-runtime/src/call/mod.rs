@@ -14,6 +14,6 @@ mod wait;
 #[cfg(feature = "test-util")]
 pub use faults::Interruption;
 pub use plain::ends_with;
-pub use plan::{AsPolicy, Lazy, Started};
+pub use plan::{AsPolicy, Lazy, Plan};
 pub use progress::Progress;
 pub use state::Call;

@@ -18,8 +18,8 @@ pub trait Plan {
     fn start(self) -> Self::Execution;
 }
 
-/// A written schedule of literals and constants. Nobody can tell when a written schedule starts, so
-/// that is put off, which keeps a success cheap and its future small.
+/// A written schedule of literals and constants. Starting it has no effect that the user could see, so
+/// that waits for the first failure, which keeps a success cheap and its future small.
 impl Plan for &Policy {
     type Execution = Waits<Self>;
 
@@ -42,7 +42,22 @@ impl<V> Plan for Lazy<V> {
     }
 }
 
-/// `policy = EXPR`. It is started before the first attempt, because the body may change or drop it.
+/// `policy = EXPR`, if that is a [`Policy`]. It is copied before the first attempt, because the body may
+/// change or drop it.
+impl Plan for Policy {
+    type Execution = Waits<Self>;
+
+    #[inline]
+    fn deadline(&mut self) -> Option<Duration> {
+        self.get_deadline()
+    }
+
+    fn start(self) -> Waits<Self> {
+        Waits::new(self)
+    }
+}
+
+/// Any other `policy = EXPR`. It cannot be copied, so it is started before the first attempt.
 #[derive(Debug)]
 pub struct Started<E>(pub E);
 
@@ -62,10 +77,19 @@ impl<E: BackOffExecution> Plan for Started<E> {
 /// Generated code calls this as a method, which looks through any pointer or lock guard until it
 /// finds a policy. `BackOff::start` might meet a `start` of the user's on the way.
 pub trait AsPolicy: BackOff {
-    /// [`BackOff::start`].
+    /// The policy as a plan.
     #[inline]
-    fn start_retry_policy(&self) -> Self::Execution {
-        self.start()
+    fn to_retry_plan(&self) -> Started<Self::Execution> {
+        Started(self.start())
+    }
+}
+
+impl Policy {
+    /// Method lookup finds this before that of [`AsPolicy`].
+    #[doc(hidden)]
+    #[inline]
+    pub fn to_retry_plan(&self) -> Self {
+        self.clone()
     }
 }
 

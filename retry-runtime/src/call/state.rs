@@ -301,7 +301,7 @@ impl Failing<dyn BackOffExecution + '_> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::call::Started;
+    use crate::call::plan::Started;
     use crate::decide::Retry;
     use crate::site::Runner;
     use crate::{BackOff, FixedBackOff};

@@ -36,6 +36,13 @@ macro_rules! policy_methods {
             pub const fn into_policy(self) -> Policy {
                 self.0.policy(Kind::$kind)
             }
+
+            /// Lets `policy = ..` copy it as it does a `Policy`.
+            #[doc(hidden)]
+            #[inline]
+            pub fn to_retry_plan(&self) -> Policy {
+                self.into_policy()
+            }
         }
 
         impl From<$builder> for Policy {

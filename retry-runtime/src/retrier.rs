@@ -62,6 +62,7 @@ pub struct Retrier<P: BackOff, B = &'static Budget, C = &'static Cooldown> {
 /// All of a retrier whose type does not depend on its parameters.
 struct RetrierState {
     settings: Settings,
+    logs_errors: bool,
     history: History,
     /// `None` if there is none, or if it counts from the next failure.
     deadline: Option<Deadline>,
@@ -76,6 +77,7 @@ impl<P: BackOff> Retrier<P> {
     pub fn new(policy: P) -> Self {
         let state = RetrierState {
             settings: Settings::new(),
+            logs_errors: false,
             history: History::new(Caller::new(SITE)),
             deadline: None,
             health: None,
@@ -94,6 +96,14 @@ impl<P: BackOff, B: Borrow<Budget>, C: Borrow<Cooldown>> Retrier<P, B, C> {
     #[must_use]
     pub fn name(mut self, name: impl Into<Name>) -> Self {
         self.state.history.caller.rename(name.into().as_ref());
+        self
+    }
+
+    /// Adds the text of each error to the logs. Without this they name only the error's type, as its text
+    /// may hold a secret.
+    #[must_use]
+    pub fn log_errors(mut self) -> Self {
+        self.state.logs_errors = true;
         self
     }
 
@@ -181,8 +191,8 @@ impl<P: BackOff, B: Borrow<Budget>, C: Borrow<Cooldown>> Retrier<P, B, C> {
     }
 
     /// Records a retryable failure, and returns how long to wait before the next attempt. `hint` is
-    /// the least wait that the server asked for. With `tracing`, the text of `error` is logged, so keep
-    /// secrets out of it.
+    /// the least wait that the server asked for. With `tracing`, the type of `error` is logged, and its
+    /// text only after [`log_errors`](Self::log_errors).
     ///
     /// # Errors
     ///
@@ -196,7 +206,7 @@ impl<P: BackOff, B: Borrow<Budget>, C: Borrow<Cooldown>> Retrier<P, B, C> {
             self.execution = self.policy.start();
             self.state.history.begin_streak();
         }
-        let RetrierState { settings, history, deadline, .. } = &mut self.state;
+        let RetrierState { settings, logs_errors, history, deadline, .. } = &mut self.state;
         let mut failure = Failure::new(Retry::Yes, false, *settings);
         failure.hint = hint;
         if let Some(budget) = &self.budget {
@@ -206,8 +216,8 @@ impl<P: BackOff, B: Borrow<Budget>, C: Borrow<Cooldown>> Retrier<P, B, C> {
             failure.cooldown(cooldown.borrow());
         }
         history.describe(Description {
-            error_type: Some(type_name_of_val(&error)),
-            error: Some(Shown::Display(&error, None)),
+            error_type: Some(type_name_of_val(&error).trim_start_matches('&')),
+            error: logs_errors.then_some(Shown::Display(&error, None)),
             key: None,
         });
         let constraints = Constraints { deadline: deadline.as_ref(), scope: None };

@@ -8,7 +8,7 @@ use std::time::Duration;
 
 use futures::FutureExt;
 use metrics::{Counter, Gauge, Histogram, Key, KeyName, Metadata, Recorder, SharedString, Unit};
-use reattempt::{FixedBackOff, Keyed, retry, retrying};
+use reattempt::{FixedBackOff, Keyed, Retrier, retry, retrying};
 
 use super::telemetry::metrics;
 use crate::logs::events;
@@ -33,6 +33,8 @@ fn no_default_event_or_metric_holds_an_error_a_cause_a_panic_or_a_key() {
 
     let work = || {
         let _ = retrying!(when = |_| false, || Err::<(), _>(refused()));
+        let error = refused();
+        let _ = Retrier::new(FixedBackOff::default()).failed(&error, None);
         let _ = std::panic::catch_unwind(|| {
             retrying!(fixed("0"), attempt = n, || if n == 1 {
                 Err::<(), _>(SECRET)
@@ -53,7 +55,8 @@ fn no_default_event_or_metric_holds_an_error_a_cause_a_panic_or_a_key() {
         });
     };
     let logged = events(work);
-    assert_eq!(logged.len(), 1 + 2 + 25 + 4);
+    assert_eq!(logged.len(), 1 + 1 + 2 + 25 + 4);
+    assert_eq!(logged[1]["error_type"], std::any::type_name::<Refused>());
     assert_eq!(logged.iter().filter(|event| event["error_type"] == "panic").count(), 2);
     let everything = format!("{logged:?}{:?}", metrics(work));
     assert!(!everything.contains(SECRET), "{everything}");

@@ -253,7 +253,7 @@ fn an_expression_is_named_by_its_place_and_a_retrier_by_its_setter() {
     assert_eq!(logged[0]["name"], format!("{}:{line}", file!()));
     assert_eq!(logged[0]["error"], "invalid digit found in string");
 
-    let mut retrier = Retrier::new(FixedBackOff::default()).name("feed".to_owned());
+    let mut retrier = Retrier::new(FixedBackOff::default()).name("feed".to_owned()).log_errors();
     let logged = events(|| (retrier.failed("reset", None), retrier.succeeded()));
     let fields = [&logged[0]["name"], &logged[0]["error"], &logged[1]["message"]];
     assert_eq!(fields, ["feed", "reset", "recovered"]);

@@ -28,6 +28,8 @@ pub(super) struct Table<K, E, D> {
     pub(super) len: usize,
     /// How many times `reload_policies` has begun.
     pub(super) reloads: u32,
+    /// How many times `sync` has changed the set of keys.
+    pub(super) syncs: u64,
     pub(super) is_paused: bool,
     pub(super) is_closed: bool,
 }
@@ -40,6 +42,7 @@ impl<K, E, D> Table<K, E, D> {
             last_id: NonZeroU64::MIN,
             len: 0,
             reloads: 0,
+            syncs: 0,
             is_paused: false,
             is_closed: false,
         }

@@ -176,3 +176,36 @@ fn the_table_gives_its_memory_back() {
     });
     assert!(kept.bytes_max > 1_000_000 && kept.bytes_current < 1000, "{kept:?}");
 }
+
+/// The keys after `sync(0..=100)` of a supervisor that lacks only 100, and what that `sync` added. Each
+/// constructor that it calls runs `meanwhile`, as another thread might.
+fn sync_beside(meanwhile: fn(&Keyed<u32, (), ()>, u32)) -> (Vec<u32>, Vec<u32>) {
+    let handle = Arc::new(OnceLock::<WeakKeyed<u32, (), ()>>::new());
+    let in_constructor = Arc::clone(&handle);
+    let construct = move |&key: &u32| {
+        in_constructor.get().and_then(WeakKeyed::upgrade).inspect(|keyed| meanwhile(keyed, key));
+    };
+    let keyed = Keyed::builder_with_data(construct, |_, (), _| std::future::pending()).build();
+    keyed.sync(0..100);
+    handle.set(keyed.downgrade()).unwrap();
+    let added = keyed.sync(0..=100).added;
+    let mut keys = keyed.keys();
+    keys.sort_unstable();
+    (keys, added)
+}
+
+#[tokio::test]
+async fn sync_puts_back_a_key_that_is_removed_meanwhile_and_does_not_chase_later_removals() {
+    let (keys, added) = sync_beside(|keyed, key| _ = keyed.remove(&key.wrapping_sub(1)));
+    assert_eq!(added, [99, 100]);
+    assert_eq!(keys, Vec::from_iter((0..=100).filter(|&key| key != 98)));
+}
+
+#[tokio::test]
+async fn sync_puts_back_no_key_that_a_later_sync_has_left_out() {
+    let (keys, _) = sync_beside(|keyed, key| match key {
+        100 => _ = keyed.remove(&7),
+        _ => _ = keyed.sync([1, 2]),
+    });
+    assert_eq!(keys, [1, 2]);
+}

@@ -1,7 +1,7 @@
 //! Mistakes that show only with the options beside what they are written on.
 
 use proc_macro2::{Ident, TokenStream, TokenTree};
-use retry_runtime::__language::{Control, Field, Word};
+use retry_runtime::__language::{Control, DurationText, Field, Setting, Word};
 use syn::{Error, Expr, ReturnType};
 
 use crate::errors::Errors;
@@ -22,6 +22,7 @@ pub(crate) fn function(function: &Function, options: &Options, errors: &mut Erro
     shown_self(function.whole_body(), options, errors);
     track_caller(function, options, errors);
     attempt_names(options, &names, errors);
+    time_to_retry(options, errors);
     delays(options, errors);
 }
 
@@ -31,6 +32,7 @@ pub(crate) fn expression(expression: &Expression, options: &Options, errors: &mu
     }
     shown_self(expression.body.clone(), options, errors);
     attempt_names(options, &options.once_names(), errors);
+    time_to_retry(options, errors);
     delays(options, errors);
 }
 
@@ -213,6 +215,27 @@ fn attempt_names(options: &Options, taken: &[Ident], errors: &mut Errors) {
     if let Some(name) = options.time_left.as_ref().filter(|_| options.time_left == options.attempt)
     {
         errors.add(name, format!("`{name}` is the name of `attempt` too; choose another name"));
+    }
+}
+
+/// A `deadline` that every first wait would reach leaves one attempt, which nobody would notice.
+fn time_to_retry(options: &Options, errors: &mut Errors) {
+    let Some(given) = options.limit(Field::Deadline).filter(|_| errors.is_empty()) else { return };
+    let Setting::Duration(deadline) = given.setting else { return };
+    let of_cases = options.cases.iter().map(|case| &case.options);
+    let schedules = of_cases.filter(|case| case.policy.is_some() || case.schedule.kind.is_some());
+    // One that is not known is `None`, and so the least.
+    let shortest = schedules.chain([options]).map(Options::shortest_first_wait).min().flatten();
+    if let Some(wait) = shortest.filter(|&wait| wait >= deadline && !options.makes_one_attempt()) {
+        let (wait, deadline) = (DurationText(wait), DurationText(deadline));
+        errors.add(
+            &given.expr,
+            format!(
+                "this could never retry: the first wait is at least {wait}, and the `deadline` is \
+                 {deadline}; write a schedule with shorter waits, a longer deadline, or \
+                 `max_attempts = 1` if one attempt is meant"
+            ),
+        );
     }
 }
 

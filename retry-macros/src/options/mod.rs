@@ -9,6 +9,8 @@ mod once;
 mod pattern;
 mod read;
 
+use std::time::Duration;
+
 use proc_macro2::{Span, TokenStream};
 use quote::ToTokens;
 use retry_runtime::__language::{Control, Draft, Field, Kind, Setting};
@@ -133,6 +135,26 @@ impl Options {
         }
         let deadline = self.limit(Field::Deadline)?;
         (!self.keeps_attempts && self.reset_after.is_none()).then(|| deadline.expr.span())
+    }
+
+    /// Whether a literal count rules out any retry.
+    pub(crate) fn makes_one_attempt(&self) -> bool {
+        let is = |given: Option<&OptionValue>, count| {
+            given.is_some_and(|given| given.setting == Setting::Count(count))
+        };
+        is(self.limit(Field::MaxAttempts), 1)
+            || is(self.limit(Field::MaxRetries), 0)
+            || is(self.total_retries.as_ref(), 0)
+    }
+
+    /// `None` if it depends on more than literals.
+    pub(crate) fn shortest_first_wait(&self) -> Option<Duration> {
+        let first_delay = self.schedule.argument(Field::Delays);
+        match first_delay.map(|given| given.setting) {
+            Some(Setting::Duration(wait)) => Some(wait),
+            Some(_) => None,
+            None => self.draft.shortest_first_wait(),
+        }
     }
 
     /// The path of `reattempt`.

@@ -1,4 +1,5 @@
 mod agreement;
+mod deadlines;
 mod docs;
 mod mutations;
 mod snapshots;

@@ -34,4 +34,9 @@ fn resumed(file: &mut Vec<u8>) -> Option<u8> {
     file.pop()
 }
 
+#[retry(deadline = "1s")]
+fn hurried() -> Option<()> {
+    None
+}
+
 fn main() {}

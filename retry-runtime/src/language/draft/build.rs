@@ -40,6 +40,17 @@ impl<At: Copy> Draft<At> {
         Err((lacking, start))
     }
 
+    /// The least that the first wait can be, whatever the limits. `None` if only the run time can tell.
+    pub fn shortest_first_wait(&self) -> Option<Duration> {
+        let inputs = [Field::Initial, Field::Interval, Field::Max, Field::Jitter];
+        if self.source() == Source::Expression || inputs.iter().any(|&field| self.is_opaque(field))
+        {
+            return None;
+        }
+        let unlimited = Arguments { max_retries: None, max_elapsed: None, ..self.arguments() };
+        Some(*unlimited.policy(self.kind()).waits().next()?.start())
+    }
+
     fn kind(&self) -> Kind {
         if let Source::Schedule(kind) = self.source() { kind } else { Kind::Exponential }
     }

@@ -99,7 +99,7 @@ pub mod __private {
     pub use crate::site::{Runner, Site};
     pub use crate::{
         __any_cause as any_cause, __fault as fault, __is_inferred as is_inferred,
-        __pass_error as pass_error,
+        __nesting as nesting, __pass_error as pass_error,
     };
     #[cfg(feature = "test-util")]
     pub use crate::{call::Interruption, test_util::wanted::Fault};

@@ -63,7 +63,8 @@ struct Expansion<'a> {
 impl Expansion<'_> {
     fn retries(&self) -> TokenStream {
         let (attempt, tell, on_retry) = (self.attempt(), self.tell_call(), self.on_retry());
-        let round = self.then_wait(&code!(#attempt #tell #on_retry));
+        let nested = self.refuse_nested_result();
+        let round = self.then_wait(&code!(#attempt #nested #tell #on_retry));
         let (stream_types, stream_checks) = self.stream_checks();
         let attempts = self.after_first_wait(code!(loop { #round #stream_checks }));
         let finished = self.finish(self.forbid_moves(attempts));

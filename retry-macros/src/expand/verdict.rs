@@ -6,6 +6,7 @@ use syn::spanned::Spanned;
 
 use super::{Expansion, at};
 use crate::options::{Callback, Pattern, names_a_type};
+use crate::syntax::tokens::{contains_ident, is_ident, list};
 use crate::target::OutputSource;
 
 impl Expansion<'_> {
@@ -32,6 +33,21 @@ impl Expansion<'_> {
                 ::core::option::Option::None => (#of_error, false),
             };
         }
+    }
+
+    /// An author who writes out a nested `Result`, or judges its value, has seen the inner error. That
+    /// is not taken on trust where the outer one is only a wrapper's, such as tokio's `Elapsed`.
+    pub(super) fn refuse_nested_result(&self) -> Option<TokenStream> {
+        let Self { target, options, private, .. } = self;
+        let written = list(&target.output.written);
+        let is_unwritten =
+            target.output.source == OutputSource::Inference && is_ident(written.first(), "_");
+        let is_wrapped = ["Elapsed", "JoinError"].iter().any(|name| contains_ident(&written, name));
+        let is_judged = options.until.is_some() || options.retry_if.is_some();
+        ((is_unwritten || is_wrapped) && !is_judged).then(|| {
+            let refuse = at(target.span, &code!(#private::nested::refuse(__nesting)));
+            code!(if false { let __nesting = #private::nesting!(__outcome); #refuse; })
+        })
     }
 
     /// Calls a `function` of the outcome and the `rest` of its arguments. If the output is no

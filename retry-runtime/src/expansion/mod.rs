@@ -5,6 +5,7 @@ mod causes;
 mod faults;
 mod hook;
 mod inferred;
+pub mod nested;
 mod patterns;
 mod probe;
 mod rejected;

@@ -149,3 +149,28 @@ fn expressions_nest_and_may_return_borrows() {
     let mut reader = &b"abc"[..];
     assert_eq!(retrying!(resume(reader), || io::BufRead::fill_buf(&mut reader)).unwrap(), b"abc");
 }
+
+#[tokio::test(start_paused = true)]
+async fn each_way_out_of_a_nested_result_does_what_the_error_says() {
+    let connect = |attempt| if attempt < 3 { Err(std::io::Error::other("refused")) } else { Ok(3) };
+
+    let limited = retrying!(timeout = "10s", attempt = n, async || connect(n)).await;
+    assert_eq!(limited.unwrap(), 3);
+
+    let flattened =
+        retrying!(attempt = n, async || tokio::task::spawn_blocking(move || connect(n)).await?);
+    assert_eq!(flattened.await.unwrap(), 3);
+
+    let inner_is_final = retrying!(retry_if = Result::is_err, attempt = n, async || {
+        tokio::task::spawn_blocking(move || connect(n)).await
+    });
+    assert!(inner_is_final.await.unwrap().is_err());
+}
+
+#[test]
+fn the_check_for_a_nested_result_decides_no_type_and_spares_a_written_one() {
+    let whole: Option<Vec<u8>> = retrying!(|| [Some(1)].into_iter().collect());
+    let value: Result<u8, _> = retrying!(|| "2".parse());
+    let written = retrying!(|| -> Result<Result<u8, u8>, ()> { Ok(Err(3)) });
+    assert_eq!((whole, value, written), (Some(vec![1]), Ok(2), Ok(Err(3))));
+}

@@ -34,7 +34,7 @@ pub use retry_runtime::{
     BackOff, BackOffExecution, DecorrelatedBackOff, DelaysBackOff, DurationError,
     ExponentialBackOff, Fallible, FibonacciBackOff, FinishEvent, FixedBackOff, IterBackOff,
     IterExecution, Jitter, Limits, LinearBackOff, Outcome, Policy, PolicyError, PolicyExecution,
-    Reason, RecoverEvent, Retrier, Retry, RetryEvent, TimedOut, TimedOutCause, parse_duration,
+    Reason, RecoverEvent, Retrier, Retry, RetryEvent, TimedOut, TimedOutKind, parse_duration,
 };
 #[cfg(feature = "std")]
 pub use retry_runtime::{CancelToken, Cooldown, DynBackOff, Overrides};

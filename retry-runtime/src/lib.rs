@@ -79,7 +79,7 @@ pub use policy::{
     Policy, PolicyExecution,
 };
 pub use retrier::Retrier;
-pub use timed_out::{TimedOut, TimedOutCause};
+pub use timed_out::{TimedOut, TimedOutKind};
 
 /// What the code that the macros write calls. Not public API.
 #[doc(hidden)]

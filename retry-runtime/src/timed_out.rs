@@ -7,7 +7,7 @@ use crate::duration::DurationText;
 use crate::events::Reason;
 
 /// The error of an attempt that ran out of time, of a call that could not wait for its `cooldown`, or of
-/// one whose last value `until` rejected. Its text and its [`cause`](Self::cause) say which.
+/// one whose last value `until` rejected. Its text and its [`kind`](Self::kind) say which.
 ///
 /// It converts into `io::Error`, `Box<dyn Error>` and `anyhow::Error`. For an error type of your
 /// own, implement `From<TimedOut>` or write `on_timeout`.
@@ -34,14 +34,14 @@ enum Details {
 /// Why a [`TimedOut`] came.
 ///
 /// ```
-/// use reattempt::{TimedOut, TimedOutCause, retrying};
+/// use reattempt::{TimedOut, TimedOutKind, retrying};
 ///
 /// let job = retrying!(fixed("1ms"), until = |state| *state == "done", || Ok("pending"));
-/// assert_eq!(job.map_err(|error: TimedOut| error.cause()), Err(TimedOutCause::Until));
+/// assert_eq!(job.map_err(|error: TimedOut| error.kind()), Err(TimedOutKind::Until));
 /// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
-pub enum TimedOutCause {
+pub enum TimedOutKind {
     /// An attempt ran past its `timeout`, and was dropped. It may have had its effect.
     Timeout,
     /// An attempt was running at the `deadline`, and was dropped. It may have had its effect.
@@ -75,12 +75,12 @@ impl TimedOut {
 
     /// Why it came.
     #[inline]
-    pub fn cause(&self) -> TimedOutCause {
+    pub fn kind(&self) -> TimedOutKind {
         match self.0 {
-            Details::Timeout { .. } => TimedOutCause::Timeout,
-            Details::Deadline { .. } => TimedOutCause::Deadline,
-            Details::Cooldown { .. } => TimedOutCause::Cooldown,
-            Details::Until { .. } => TimedOutCause::Until,
+            Details::Timeout { .. } => TimedOutKind::Timeout,
+            Details::Deadline { .. } => TimedOutKind::Deadline,
+            Details::Cooldown { .. } => TimedOutKind::Cooldown,
+            Details::Until { .. } => TimedOutKind::Until,
         }
     }
 
@@ -139,14 +139,14 @@ impl fmt::Display for TimedOut {
 
 impl core::error::Error for TimedOut {}
 
-/// The kind is `TimedOut`, but `Other` for [`TimedOutCause::Until`], so that a filter further out does
+/// The kind is `TimedOut`, but `Other` for [`TimedOutKind::Until`], so that a filter further out does
 /// not take a poll that has given up for a passing timeout.
 #[cfg(feature = "std")]
 impl From<TimedOut> for std::io::Error {
     #[inline]
     fn from(timed_out: TimedOut) -> Self {
-        let kind = match timed_out.cause() {
-            TimedOutCause::Until => std::io::ErrorKind::Other,
+        let kind = match timed_out.kind() {
+            TimedOutKind::Until => std::io::ErrorKind::Other,
             _ => std::io::ErrorKind::TimedOut,
         };
         Self::new(kind, timed_out)

@@ -3,7 +3,7 @@
 use std::io;
 
 use reattempt::test_util::VirtualTime;
-use reattempt::{CancelToken, Cooldown, Outcome, Reason, TimedOut, TimedOutCause, retry, retrying};
+use reattempt::{CancelToken, Cooldown, Outcome, Reason, TimedOut, TimedOutKind, retry, retrying};
 
 use crate::support::{Log, budget_without_refill, secs};
 
@@ -58,7 +58,7 @@ macro_rules! tests { ($($async:ident)?) => { tests!(@ [$($async)?] $); };
         ];
         for (outcome, attempt, reason) in ends {
             let error = outcome.unwrap_err();
-            assert_eq!((error.cause(), error.is_deadline()), (TimedOutCause::Until, reason == "deadline"));
+            assert_eq!((error.kind(), error.is_deadline()), (TimedOutKind::Until, reason == "deadline"));
             assert_eq!(error.to_string(), format!("`until` rejected the value of attempt {attempt}, which was the last ({reason})"));
         }
     }
@@ -141,13 +141,13 @@ in_sync_and_async!(tests);
 #[cfg(feature = "tokio")]
 #[tokio::test(start_paused = true)]
 async fn a_timed_out_tells_its_cause() {
-    macro_rules! cause { ($($option:tt)*) => {
-        retrying!($($option)*, async || std::future::pending::<Result<(), TimedOut>>().await).await.unwrap_err().cause()
+    macro_rules! kind { ($($option:tt)*) => {
+        retrying!($($option)*, async || std::future::pending::<Result<(), TimedOut>>().await).await.unwrap_err().kind()
     }}
 
     let cooldown = Cooldown::new();
     cooldown.extend(secs(3600));
-    assert_eq!(cause!(timeout = "1s"), TimedOutCause::Timeout);
-    assert_eq!(cause!(deadline = "1m"), TimedOutCause::Deadline);
-    assert_eq!(cause!(deadline = "1m", cooldown = cooldown), TimedOutCause::Cooldown);
+    assert_eq!(kind!(timeout = "1s"), TimedOutKind::Timeout);
+    assert_eq!(kind!(deadline = "1m"), TimedOutKind::Deadline);
+    assert_eq!(kind!(deadline = "1m", cooldown = cooldown), TimedOutKind::Cooldown);
 }

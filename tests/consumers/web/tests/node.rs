@@ -47,9 +47,10 @@ async fn waits_take_their_time_and_the_future_is_send() {
 
 #[wasm_bindgen_test]
 async fn a_deadline_cuts_an_attempt() {
-    let call =
-        retrying!(deadline = "20ms", timeout = "1h", async || pending::<Result<(), TimedOut>>()
-            .await);
+    let call = retrying!(max_attempts = 1, deadline = "20ms", timeout = "1h", async || pending::<
+        Result<(), TimedOut>,
+    >()
+    .await);
     assert!(call.await.unwrap_err().is_deadline());
 }
 

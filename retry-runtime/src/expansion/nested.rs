@@ -64,7 +64,7 @@ pub fn refuse(_: impl Flat) {}
     label = "`Ok(Err(..))` counts as a success",
     note = "in place of `tokio::time::timeout`, add `timeout = \"10s\"` to the options",
     note = "otherwise end with `?`, as in `spawn_blocking(work).await?`, so that either error ends the attempt",
-    note = "if an inner error is meant to be final, add `retry_if = Result::is_err`"
+    note = "if an inner error is meant to be final, write the closure's return type, or add `retry_if = Result::is_err`"
 )]
 pub trait Flat {}
 

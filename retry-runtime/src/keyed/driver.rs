@@ -102,7 +102,7 @@ impl<K: Key, E: Debug + Send + Sync + 'static, D: Clone + Send + Sync + 'static>
                         run.as_mut().expect("it has begun").inside(poll)
                     })
                     .await;
-                    let Some(run) = run else { return };
+                    let Some(run) = &run else { return };
                     // The routine is gone before anyone hears that it has ended.
                     let result = result.and(driver.host(|| routine.set(None)));
                     driver.supervisor.close_if_parent_cancelled();

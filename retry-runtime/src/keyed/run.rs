@@ -66,7 +66,7 @@ struct Failures {
 impl<K: Debug, D> Run<K, D> {
     /// Records the result, tells the listeners, and says when the key is due again.
     pub(super) fn conclude<E: Debug>(
-        self,
+        &self,
         result: Result<(), RunError<E>>,
         settings: &KeyedSettings<K, E, D>,
         slot: &Arc<Slot<K, E, D>>,

@@ -16,6 +16,7 @@ pub(crate) struct Health {
 
 impl Health {
     /// An attempt begins.
+    #[inline]
     pub(crate) fn start(time: TimeSource) -> Self {
         let stopwatch = time.start_stopwatch();
         Self { stopwatch, held_back: Duration::ZERO, held_until: Duration::ZERO }
@@ -38,6 +39,7 @@ impl Health {
     ///
     /// A server that hangs makes an attempt last too, so one that timed out does not count. Nor does a
     /// `reset_after` of zero, or every attempt would be healthy and no limit would ever be reached.
+    #[inline]
     pub(crate) fn was_healthy(&self, reset_after: Option<Duration>, has_timed_out: bool) -> bool {
         let time_run = self.stopwatch.elapsed().max(self.held_until).saturating_sub(self.held_back);
         !has_timed_out && reset_after.is_some_and(|enough| !enough.is_zero() && time_run >= enough)

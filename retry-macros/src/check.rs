@@ -169,7 +169,8 @@ fn needs_async(options: &Options, what: &str, errors: &mut Errors) {
 
 /// `clone` and `resume` take the `names` of arguments and `once` variables.
 fn listed_names(function: &Function, names: &[Ident], options: &Options, errors: &mut Errors) {
-    for (option, listed) in [("clone", &options.clone), ("resume", &options.resume)] {
+    let resumed = Vec::from_iter(options.resume.iter().map(|place| place.variable.clone()));
+    for (option, listed) in [("clone", &options.clone), ("resume", &resumed)] {
         for name in listed.iter().filter(|name| !names.contains(name)) {
             let choices: Vec<_> = names.iter().map(|name| format!("`{name}`")).collect();
             let advice = match choices.as_slice() {

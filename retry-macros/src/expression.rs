@@ -8,12 +8,12 @@ use crate::errors::Errors;
 use crate::options::{Entry, Options};
 use crate::syntax::closure::{braced, braces_round, parse_leniently};
 use crate::syntax::expr::{ends_in_async_block, sole_expression};
-use crate::syntax::mentions;
 use crate::syntax::tokens::{contains_ident, inside, is_ident, is_punct, list, may_hold_borrow};
 use crate::target::{Binding, Origin, Output, OutputSource, Target};
 
 pub(crate) struct Expression {
     pub(crate) body: TokenStream,
+    as_written: TokenStream,
     /// Of the `||`.
     span: Span,
     output: ReturnType,
@@ -51,6 +51,7 @@ impl Expression {
         }
         Ok(Self {
             body,
+            as_written: closure.body.to_token_stream(),
             span: closure.inputs_begin.span,
             output: closure.output,
             is_async,
@@ -69,14 +70,13 @@ impl Expression {
                 bindings.push(Binding::untyped(name.clone(), origin));
             }
         }
-        let uses = mentions(self.body.clone());
-        let changed_outside = uses.into_iter().filter_map(|used| used.advanced);
         let written = match &self.output {
             ReturnType::Type(_, ty) => ty.to_token_stream(),
             ReturnType::Default => code_at!(self.span=> _),
         };
         Target {
             body: self.body.clone(),
+            as_written: self.as_written.clone(),
             braces: braces_round(&self.body, self.span),
             span: self.span,
             is_async: self.is_async,
@@ -84,7 +84,6 @@ impl Expression {
             output: Output { written, source: OutputSource::Inference },
             name: code!(::core::concat!(::core::file!(), ":", ::core::line!())),
             bindings,
-            changed_outside: changed_outside.collect(),
             may_lend: matches!(self.output, ReturnType::Default) || may_hold_borrow(&self.output),
         }
     }

@@ -18,6 +18,7 @@ mod expression;
 mod function;
 mod options;
 mod stages;
+mod state;
 mod syntax;
 mod target;
 #[cfg(test)]

@@ -7,6 +7,8 @@ use syn::Attribute;
 pub(crate) struct Target {
     /// One attempt, as a block or an expression.
     pub(crate) body: TokenStream,
+    /// The same, without the await that we add where a closure ends in an async block.
+    pub(crate) as_written: TokenStream,
     /// The user's own span round the body, for the braces of an attempt.
     pub(crate) braces: Span,
     /// Where an error about the attempt as a whole belongs. In an editor it must cover none of the
@@ -22,8 +24,12 @@ pub(crate) struct Target {
     pub(crate) bindings: Vec<Binding>,
     /// The body may return a borrow of a `&mut` that it captures.
     pub(crate) may_lend: bool,
-    /// The variables round a `retrying!` that the body is seen to change.
-    pub(crate) changed_outside: Vec<Ident>,
+}
+
+impl Target {
+    pub(crate) fn binding(&self, name: &Ident) -> Option<&Binding> {
+        self.bindings.iter().find(|binding| binding.name == *name)
+    }
 }
 
 /// The type that one attempt returns.
@@ -49,6 +55,8 @@ pub(crate) struct Binding {
     pub(crate) origin: Origin,
     /// If not, it may be a `&mut` although `ref_kind` says `Owned`.
     pub(crate) has_written_type: bool,
+    /// It is `mut`, and has the name of a parameter, unlike a `once` variable or most locals.
+    pub(crate) is_mut_argument: bool,
     /// The user wrote `mut`.
     pub(crate) is_mut: bool,
     /// A statement before the body may have moved it, or a part of it.
@@ -83,6 +91,20 @@ pub(crate) enum RefKind {
 }
 
 impl Binding {
+    /// Whether it holds a `&mut`, as far as its written type leaves that open.
+    pub(crate) fn may_be_unique(&self) -> bool {
+        match self.ref_kind {
+            RefKind::Shared => false,
+            RefKind::Owned => !self.has_written_type,
+            RefKind::Unique | RefKind::Pinned | RefKind::Optional => true,
+        }
+    }
+
+    /// Whether the body can change it without a lock or a cell.
+    pub(crate) fn may_change(&self) -> bool {
+        self.is_mut || self.may_be_unique()
+    }
+
     /// A variable whose type is not known.
     pub(crate) fn untyped(name: Ident, origin: Origin) -> Self {
         Self {
@@ -90,6 +112,7 @@ impl Binding {
             ref_kind: RefKind::Owned,
             origin,
             has_written_type: false,
+            is_mut_argument: false,
             is_mut: false,
             may_be_moved: false,
             conditions: Vec::new(),

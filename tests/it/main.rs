@@ -18,3 +18,4 @@ mod logs;
 mod policies;
 mod real;
 mod shapes;
+mod state;

@@ -17,14 +17,15 @@ impl Expansion<'_> {
     pub(super) fn attempt(&self) -> TokenStream {
         let Self { target, options, private, .. } = self;
         let uses = uses_in_body(&target.body, target.is_returned, options);
-        let (captures, body) = self.prepare(&target.body, &uses, &options.clone);
+        let body = self.with_state_checks(tail(&target.body));
+        let (captures, body) = self.prepare(&body, &uses, &options.clone);
         let number = options.attempt.as_ref().map(|name| code!(let #name = __number;));
         let time_left = options.time_left.as_ref().map(|name| code!(let #name = __time_left;));
         // One of them that goes unused here may be used in another block.
         let shared = if target.is_returned { options.attempt_names() } else { Vec::new() };
         let variables = code!(#number #time_left #(let _ = &#shared;)*);
         let fix_type = target.is_async.then(|| self.fix_type());
-        let (body, output) = (tail(&body), &target.output.written);
+        let output = &target.output.written;
         let block = braced(target.braces, code!(#fix_type #captures #variables #body));
 
         let before = self.before_attempt();

@@ -247,9 +247,6 @@ fn shadow(
     }
 }
 
-pub(super) fn conditional(
-    Binding { conditions, .. }: &Binding,
-    statement: &TokenStream,
-) -> TokenStream {
+fn conditional(Binding { conditions, .. }: &Binding, statement: &TokenStream) -> TokenStream {
     code!(#(#conditions)* #statement)
 }

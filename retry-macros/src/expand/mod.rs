@@ -4,13 +4,12 @@
 //! let mut call = ..;                      start.rs, policy.rs, schedule.rs
 //! loop {
 //!     {
-//!         let outcome = attempt();        attempt.rs, capture.rs
+//!         let outcome = attempt();        attempt.rs, capture.rs, state.rs
 //!         let verdict = ..;               verdict.rs
 //!         if is_over { break outcome }    tell.rs
 //!         on_retry(..)                    hooks.rs
 //!     }
 //!     call.sleep();                       wait.rs
-//!     (checks of types)                   streams.rs
 //! }
 //! otherwise; on_finish; recover           hooks.rs
 //! ```
@@ -22,7 +21,7 @@ mod invoke;
 mod policy;
 mod schedule;
 mod start;
-mod streams;
+mod state;
 mod tell;
 mod verdict;
 mod wait;
@@ -65,12 +64,11 @@ impl Expansion<'_> {
         let (attempt, tell, on_retry) = (self.attempt(), self.tell_call(), self.on_retry());
         let nested = self.refuse_nested_result();
         let round = self.then_wait(&code!(#attempt #nested #tell #on_retry));
-        let (stream_types, stream_checks) = self.stream_checks();
-        let attempts = self.after_first_wait(code!(loop { #round #stream_checks }));
+        let attempts = self.after_first_wait(code!(loop { #round }));
         let finished = self.finish(self.forbid_moves(attempts));
         let (rebound, moves, start) =
             (self.make_mutable(), self.silence_needless_pass_by_value(), self.start());
-        code!(#stream_types #rebound #moves #start #finished)
+        code!(#rebound #moves #start #finished)
     }
 
     /// Brings a helper trait into scope. A path that the user wrote, in `crate = ..`, gets a `use` of

@@ -43,8 +43,7 @@ impl Expansion<'_> {
         let is_unwritten =
             target.output.source == OutputSource::Inference && is_ident(written.first(), "_");
         let is_wrapped = ["Elapsed", "JoinError"].iter().any(|name| contains_ident(&written, name));
-        let is_judged = options.until.is_some() || options.retry_if.is_some();
-        ((is_unwritten || is_wrapped) && !is_judged).then(|| {
+        ((is_unwritten || is_wrapped) && !options.judges_values()).then(|| {
             let refuse = at(target.span, &code!(#private::nested::refuse(__nesting)));
             code!(if false { let __nesting = #private::nesting!(__outcome); #refuse; })
         })
@@ -62,9 +61,7 @@ impl Expansion<'_> {
 
     /// If not, every failure is retryable.
     pub(super) fn has_conditions(&self) -> bool {
-        self.first_error_condition().is_some()
-            || self.options.until.is_some()
-            || self.options.retry_if.is_some()
+        self.first_error_condition().is_some() || self.options.judges_values()
     }
 
     fn first_error_condition(&self) -> Option<Control> {

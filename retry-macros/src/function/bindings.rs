@@ -51,6 +51,10 @@ pub(super) fn declare(
             FnArg::Typed(typed) => scope.parameter(&mut typed.pat, Some(&typed.ty), &typed.attrs),
         }
     }
+    for binding in scope.bindings.iter_mut().filter(|binding| binding.is_mut) {
+        let name = binding.name.to_string();
+        binding.is_mut_argument = contains_ident(&list(&signature.inputs), &name);
+    }
     scope.bindings
 }
 
@@ -197,6 +201,7 @@ impl Scope<'_> {
             name: name.clone(),
             ref_kind: ref_kind.unwrap_or(RefKind::Owned),
             has_written_type: ref_kind.is_some(),
+            is_mut_argument: false,
             is_mut: mutability.is_some(),
             // Where a pattern looks through a reference, it cannot say `mut`.
             origin: if is_behind_reference && mutability.is_none() {

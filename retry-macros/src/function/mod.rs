@@ -136,6 +136,7 @@ impl Function {
         let written = self.body.written_braces().map(Group::span);
         Target {
             body: self.body.block.to_token_stream(),
+            as_written: self.body.block.to_token_stream(),
             braces: written.unwrap_or(self.body.block.span()),
             // rust-analyzer shows macros no source, and has no error to underline.
             span: written.unwrap_or(Span::call_site()),
@@ -145,7 +146,6 @@ impl Function {
             name: name.to_token_stream(),
             may_lend: self.may_lend(&bindings),
             bindings,
-            changed_outside: Vec::new(),
         }
     }
 

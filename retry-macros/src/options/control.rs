@@ -11,6 +11,7 @@ use syn::{Error, Expr, ExprLit, Lit, LitStr, Path, Result};
 use super::entry::Entry;
 use super::read::At;
 use super::{Callback, Log, Once, OptionValue, Options, Pattern};
+use crate::state::Place;
 use crate::syntax::closure::parse_leniently;
 use crate::syntax::expr::{is_call_of, ungroup};
 
@@ -79,8 +80,16 @@ impl Options {
             Control::OnRetry => self.on_retry = callback("|event| log(event.attempt())")?,
             Control::OnFinish => self.on_finish = sync_callback("|event| log(event.reason())")?,
             Control::Recover => self.recover = callback("|error| Ok(fallback)")?,
-            Control::Clone => self.clone = variables(name, entry, "request")?,
-            Control::Resume => self.resume = variables(name, entry, "file")?,
+            Control::Clone => {
+                let places = places(name, entry, "request")?;
+                if let Some(part) = places.iter().find(|place| !place.fields.is_empty()) {
+                    let (variable, whole) = (&part.variable, Place::whole(&part.variable));
+                    return Err(format!("`clone` takes whole variables, as in `clone({whole})`"))
+                        .at(variable);
+                }
+                self.clone = places.into_iter().map(|place| place.variable).collect();
+            }
+            Control::Resume => self.resume = places(name, entry, "file")?,
             Control::Once => self.once = Once::read_all(entry)?,
             Control::Attempt => self.attempt = Some(variable(name, entry, "n", "max_attempts")?),
             Control::TimeLeft => self.time_left = Some(variable(name, entry, "left", "deadline")?),
@@ -152,21 +161,16 @@ fn shared(name: &Ident, entry: &Entry, ty: &str, fresh: &str) -> Result<Expr> {
     Ok(expr)
 }
 
-fn variables(name: &Ident, entry: &Entry, example: &str) -> Result<Vec<Ident>> {
-    let mut names: Vec<Ident> = Vec::new();
+fn places(name: &Ident, entry: &Entry, example: &str) -> Result<Vec<Place>> {
+    let mut names: Vec<Place> = Vec::new();
     for argument in entry.list(example)? {
-        match argument.name().filter(|_| argument.is_bare()) {
-            Some(name) if names.contains(name) => {
-                return Err(format!("`{name}` is listed twice; keep one")).at(name);
-            }
-            Some(name) => names.push(name.clone()),
-            None => {
-                return Err(Error::new_spanned(
-                    argument.tokens(),
-                    "expected the name of an argument",
-                ));
-            }
+        let Some(place) = argument.unnamed().ok().as_ref().and_then(Place::written_as) else {
+            return Err(Error::new_spanned(argument.tokens(), "expected the name of an argument"));
+        };
+        if names.iter().any(|earlier| earlier.to_string() == place.to_string()) {
+            return Err(format!("`{place}` is listed twice; keep one")).at(&place.variable);
         }
+        names.push(place);
     }
     if names.is_empty() {
         return Err(format!("`{name}` needs the arguments to {name}, as in `{name}({example})`"))

@@ -17,6 +17,7 @@ use retry_runtime::__language::{Control, Draft, Field, Kind, Setting};
 use syn::spanned::Spanned;
 use syn::{Expr, Ident, Path};
 
+use crate::state::Place;
 use crate::target::Binding;
 pub(crate) use callback::{AsyncClosure, Callback};
 pub(crate) use defaults::Defaults;
@@ -62,7 +63,7 @@ pub(crate) struct Options {
     pub(crate) on_finish: Option<Callback>,
     pub(crate) recover: Option<Callback>,
     pub(crate) clone: Vec<Ident>,
-    pub(crate) resume: Vec<Ident>,
+    pub(crate) resume: Vec<Place>,
     pub(crate) once: Vec<Once>,
     pub(crate) attempt: Option<Ident>,
     pub(crate) time_left: Option<Ident>,
@@ -135,6 +136,11 @@ impl Options {
         }
         let deadline = self.limit(Field::Deadline)?;
         (!self.keeps_attempts && self.reset_after.is_none()).then(|| deadline.expr.span())
+    }
+
+    /// Whether `until` or `retry_if` may have a success retried.
+    pub(crate) fn judges_values(&self) -> bool {
+        self.until.is_some() || self.retry_if.is_some()
     }
 
     /// Whether a literal count rules out any retry.

@@ -21,11 +21,6 @@ pub(crate) struct Mention {
     /// Where a macro may show it by its name: in a format string, or before any string, as in
     /// `assert!(x.is_open)`.
     pub(crate) shown_at: Option<Span>,
-    /// It is used other than as the start of `x.field`.
-    pub(crate) is_more_than_fields: bool,
-    /// Where a variable from outside is used as a stream would be: as `&mut x`, or with a method such
-    /// as `read_exact` or `write_all`.
-    pub(crate) advanced: Option<Ident>,
     /// It first stands in a pattern, so the body most likely has its own variable of this name.
     pub(crate) is_bound_first: bool,
     /// No use was seen.
@@ -59,8 +54,6 @@ struct Scan {
     found: Vec<Mention>,
     /// The names that a `let` in scope has taken over.
     shadowed: Vec<String>,
-    /// The names so far that the block may have declared itself, whether or not they are still in scope.
-    declared: Vec<String>,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -71,16 +64,6 @@ enum Context {
     AfterString,
 }
 
-/// How the names of the methods that move a stream on begin.
-const STREAM_METHODS: [&str; 2] = ["read_", "write"];
-
-/// What may follow `&mut` without being a variable.
-const NOT_VARIABLES: [&str; 27] = [
-    "async", "dyn", "if", "impl", "match", "move", "unsafe", "self", "true", "false", "bool",
-    "char", "str", "f32", "f64", "i8", "i16", "i32", "i64", "i128", "isize", "u8", "u16", "u32",
-    "u64", "u128", "usize",
-];
-
 impl Scan {
     fn block(&mut self, tokens: TokenStream, mut context: Context) {
         let tokens = list(&tokens);
@@ -89,9 +72,6 @@ impl Scan {
         let mut index = 0;
         while let Some(token) = tokens.get(index) {
             let known = self.found.len();
-            if may_be_binding(&tokens, index) {
-                self.declared.push(token.to_string());
-            }
             match token {
                 TokenTree::Group(group) => {
                     let is_macro = is_in_macro(&tokens, index);
@@ -118,7 +98,6 @@ impl Scan {
             }
             for new in &mut self.found[known..] {
                 new.is_bound_first |= is_in_pattern(&tokens, index);
-                new.advanced.take_if(|_| new.is_bound_first);
             }
             index += nested_item_len(&tokens[index..]).max(1);
         }
@@ -126,10 +105,6 @@ impl Scan {
     }
 
     fn variable(&mut self, name: &Ident, tokens: &[TokenTree], index: usize, context: Context) {
-        let text = name.to_string();
-        let may_be_outside = !self.declared.contains(&text)
-            && !text.contains(char::is_uppercase)
-            && !NOT_VARIABLES.contains(&&*text);
         let Some(mention) = self.note(name.to_string().trim_start_matches("r#")) else { return };
         let ahead = |distance: usize| tokens.get(index + distance);
         let is_borrowed =
@@ -142,20 +117,8 @@ impl Scan {
         // `x.len()` most likely borrows, but `x.field` and `x.into_inner()` may move.
         mention.may_move |= !is_borrowed && !is_receiver;
         mention.is_whole |= !is_borrowed && !is_dereferenced && !is_projected;
-        mention.is_more_than_fields |= !is_projected || is_group(ahead(3), Delimiter::Parenthesis);
         if context == Context::Macro {
             mention.shown_at.get_or_insert(name.span());
-        }
-        let is_lent = is_ident(back(tokens, index, 1), "mut")
-            && is_punct(back(tokens, index, 2), '&')
-            && (ahead(1).is_none() || is_any_punct(ahead(1), ",;"));
-        let method = ahead(2)
-            .filter(|_| is_receiver && context == Context::Code)
-            .map(ToString::to_string)
-            .unwrap_or_default();
-        let is_advanced = is_lent || STREAM_METHODS.iter().any(|start| method.starts_with(start));
-        if is_advanced && may_be_outside && !mention.is_bound_first {
-            mention.advanced.get_or_insert_with(|| name.clone());
         }
         mention.is_assigned |=
             is_punct(ahead(1), '=') && !is_punct(ahead(2), '=') && !is_dereferenced;
@@ -188,14 +151,6 @@ impl Scan {
 fn is_declared(tokens: &[TokenTree], index: usize) -> bool {
     let keyword = if is_ident(back(tokens, index, 1), "mut") { 2 } else { 1 };
     is_ident(back(tokens, index, keyword), "let") && is_any_punct(tokens.get(index + 1), "=:;")
-}
-
-/// `let name`, `mut name` or `name: Type`.
-fn may_be_binding(tokens: &[TokenTree], index: usize) -> bool {
-    let before = back(tokens, index, 1);
-    is_ident(before, "let")
-        || (is_ident(before, "mut") && !is_punct(back(tokens, index, 2), '&'))
-        || is_punct(tokens.get(index + 1), ':')
 }
 
 /// After `let` or `for`, among a closure's parameters, or before the arrow of a match arm.

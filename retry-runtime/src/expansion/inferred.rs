@@ -30,7 +30,7 @@ pub trait Known {
     type Never;
 }
 
-impl<T> Known for T {
+impl<T: ?Sized> Known for T {
     type Never = Never;
 }
 
@@ -78,15 +78,27 @@ impl<N> Witness<N> {
     }
 }
 
+/// The witness for the type of a value.
+pub fn witness_of<T: ?Sized + Known<Never = N>, N>(_: &T) -> Witness<N> {
+    Witness(PhantomData)
+}
+
 /// Makes `N` known.
 pub fn settle(_: Witness<Never>) {}
 
-/// A `PhantomData<K>`, where `K` can be `()` only if the type of the outcome's error is known.
+/// A `PhantomData<K>`, where `K` can be `()` only if the type of the outcome's error is known, or
+/// after a `&` that of the value.
 #[doc(hidden)]
 #[macro_export]
 macro_rules! __is_inferred {
-    ($outcome:ident) => {{
-        let witness = $crate::__private::Question::about(&$outcome).witness();
+    ($outcome:ident) => {
+        $crate::__private::is_inferred!(@ $crate::__private::Question::about(&$outcome).witness())
+    };
+    (& $value:expr) => {
+        $crate::__private::is_inferred!(@ $crate::__private::witness_of(&$value))
+    };
+    (@ $witness:expr) => {{
+        let witness = $witness;
         let answer = witness.answer(|| witness.never());
         $crate::__private::settle(witness);
         answer

@@ -2,8 +2,6 @@
 //!
 //! A type that rustc has not inferred yet is let through, since to ask about it would decide it.
 
-use core::marker::PhantomData;
-
 use super::never;
 use super::probe::Probe;
 
@@ -12,26 +10,15 @@ use super::probe::Probe;
 #[macro_export]
 macro_rules! __nesting {
     ($outcome:ident) => {{
-        let whole = $crate::__private::nested::in_question(&$outcome);
-        let is_inferred = $crate::__private::is_inferred!(whole);
-        let value = $crate::__private::nested::probe(&whole, is_inferred).value_in_question();
-        $crate::__private::nested::probe(&value, $crate::__private::is_inferred!(value)).nesting()
+        let is_inferred = $crate::__private::is_inferred!(&$outcome);
+        let value = $crate::__private::probe(&$outcome, is_inferred).ok_value();
+        $crate::__private::probe(&value, $crate::__private::is_inferred!(&value)).nesting()
     }};
-}
-
-/// Puts `T` in the place of an error, which is what `is_inferred!` asks about.
-pub fn in_question<T>(_: &T) -> Result<(), T> {
-    never()
-}
-
-/// The first step of a lookup about `T`.
-pub fn probe<T, K>(_: &Result<(), T>, _: PhantomData<K>) -> Probe<T, K, 1> {
-    Probe::NEW
 }
 
 impl<T, E> Probe<Result<T, E>, (), 1> {
     /// The type of an `Ok`.
-    pub fn value_in_question(&self) -> Result<(), T> {
+    pub fn ok_value(&self) -> T {
         never()
     }
 
@@ -43,9 +30,7 @@ impl<T, E> Probe<Result<T, E>, (), 1> {
 
 impl<T, K> Probe<T, K, 0> {
     /// Nothing is asked about another outcome.
-    pub fn value_in_question(&self) -> Result<(), ()> {
-        Ok(())
-    }
+    pub fn ok_value(&self) {}
 
     /// The value is anything else.
     pub fn nesting(&self) {}

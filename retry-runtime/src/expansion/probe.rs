@@ -15,6 +15,11 @@ impl<T: ?Sized, K, const STEP: u8> Probe<T, K, STEP> {
     pub(super) const NEW: Self = Self(PhantomData);
 }
 
+/// The first step of a lookup about the type of a value.
+pub fn probe<T: ?Sized, K>(_: &T, _: PhantomData<K>) -> Probe<T, K, 3> {
+    Probe::NEW
+}
+
 macro_rules! steps {
     ($($step:literal => $next:literal),*) => {$(
         impl<T: ?Sized, K> Deref for Probe<T, K, $step> {
@@ -27,4 +32,4 @@ macro_rules! steps {
     )*};
 }
 
-steps!(6 => 5, 5 => 4, 4 => 3, 3 => 2, 2 => 1, 1 => 0);
+steps!(10 => 9, 9 => 8, 8 => 7, 7 => 6, 6 => 5, 5 => 4, 4 => 3, 3 => 2, 2 => 1, 1 => 0);

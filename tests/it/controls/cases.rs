@@ -116,6 +116,7 @@ macro_rules! tests { ($($async:ident)?) => { tests!(@ [$($async)?] $); };
     #[test]
     fn once_is_evaluated_first_and_seen_like_an_argument() {
         #[retry(
+            resume(seen),
             max_attempts = limit,
             fixed("0"),
             once(key = keys.pop().unwrap(), limit: u32 = key.len() as u32, mut seen = Vec::new(), calls = Cell::new(0)),

@@ -138,7 +138,7 @@ impl Client {
         }
     }
 
-    #[retry(policy = policy, cooldown = self.cooldown, budget = self.budget, cancel = self.stop, on_timeout = |_| NOT_SENT)]
+    #[retry(policy = policy, cooldown = self.cooldown, budget = self.budget, cancel = self.stop, on_timeout = |_| NOT_SENT, resume(self.attempts))]
     async fn call(&self, policy: &Policy, outcome: Outcome) -> Outcome {
         self.attempts.push(self.started.elapsed());
         outcome

@@ -53,7 +53,7 @@ fn in_a_tokio_runtime_without_timers() {
 #[cfg(feature = "tokio")]
 #[tokio::test(start_paused = true)]
 async fn tokios_paused_clock_is_followed() {
-    #[retry(exponential(initial = "2s", multiplier = 1.5, max = "30s"), max_attempts = 5, attempt = n)]
+    #[retry(exponential(initial = "2s", multiplier = 1.5, max = "30s"), max_attempts = 5, attempt = n, resume(calls))]
     async fn failing(started: tokio::time::Instant, calls: &mut Vec<Duration>) -> Result<(), u32> {
         calls.push(started.elapsed());
         Err(n)

@@ -27,12 +27,12 @@ async fn steps(pendings: u32, reached: &mut Vec<u32>) -> Option<()> {
     Some(())
 }
 
-#[retry]
+#[retry(resume(reached))]
 async fn function(pendings: u32, reached: &mut Vec<u32>) -> Option<()> {
     steps(pendings, reached).await
 }
 
-#[retry]
+#[retry(resume(reached))]
 fn returned(reached: &mut Vec<u32>) -> Pin<Box<dyn Future<Output = Option<()>> + Send + '_>> {
     Box::pin(async move { steps(3, reached).await })
 }
@@ -51,7 +51,7 @@ impl Block {
 fn each_run_of_each_form_is_dropped_one_pending_later() {
     let (_time, mut reached) = (interrupting("*"), [const { Vec::new() }; 4]);
     let [a, b, c, d] = &mut reached;
-    let expression = retrying!(async || steps(3, d).await);
+    let expression = retrying!(resume(d), async || steps(3, d).await);
     let outcomes = [run(function(3, a)), run(returned(b)), run(Block.method(c)), run(expression)];
     assert_eq!(outcomes, [Some(()); 4]);
     assert_eq!(reached, [[0, 1, 2, 3]; 4]);
@@ -69,6 +69,7 @@ fn it_takes_no_wait_hook_limit_or_token_and_ends_with_the_first_run_that_complet
     let (time, budget) = (interrupting("*"), budget_without_refill(10, 0.5));
     let (mut reached, mut hooks, mut end) = (Vec::new(), Vec::new(), None);
     run(retrying!(
+        resume(reached),
         max_attempts = 2,
         total_retries = 1,
         budget = budget,
@@ -91,7 +92,7 @@ fn a_lost_reply_follows_the_interruptions() {
 
 #[test]
 fn once_is_kept_and_each_run_gets_a_fresh_clone() {
-    #[retry(once(key = seen.len()), clone(batch))]
+    #[retry(once(key = seen.len()), clone(batch), resume(seen))]
     async fn send(mut batch: Vec<u8>, seen: &mut Vec<(usize, Vec<u8>)>) -> Option<()> {
         seen.push((key, std::mem::take(&mut batch)));
         yield_now().await;
@@ -105,7 +106,7 @@ fn once_is_kept_and_each_run_gets_a_fresh_clone() {
 
 #[tokio::test(start_paused = true)]
 async fn each_run_has_its_own_timeout_and_all_share_the_deadline() {
-    #[retry(fixed("0"), timeout = "10s", deadline = "25s", time_left = left)]
+    #[retry(fixed("0"), timeout = "10s", deadline = "25s", time_left = left, resume(seen))]
     async fn hang(seen: &mut Vec<Option<Duration>>) -> io::Result<()> {
         seen.push(left);
         tokio::time::sleep(Duration::from_secs(8)).await;
@@ -123,7 +124,7 @@ async fn each_run_has_its_own_timeout_and_all_share_the_deadline() {
 #[test]
 fn nested_sites_are_each_interrupted() {
     let (_time, mut reached, mut outer_runs) = (interrupting("*"), Vec::new(), 0);
-    let outcome = run(retrying!(async || {
+    let outcome = run(retrying!(resume(reached), async || {
         outer_runs += 1;
         function(1, &mut reached).await
     }));
@@ -144,12 +145,12 @@ async fn a_shared_guard_reaches_a_spawned_task() {
 fn a_site_or_a_block_can_refuse_both_faults() {
     #[retry(inject_faults = false)]
     mod careful {
-        #[retry]
+        #[retry(resume(reached))]
         pub async fn inherits(reached: &mut Vec<u32>) -> Option<()> {
             super::steps(1, reached).await
         }
 
-        #[retry(inject_faults = true)]
+        #[retry(inject_faults = true, resume(reached))]
         pub async fn admits(reached: &mut Vec<u32>) -> Option<()> {
             super::steps(1, reached).await
         }

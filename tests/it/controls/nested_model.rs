@@ -86,6 +86,7 @@ macro_rules! nest {
     (@ $call:ident, $ends:ident, $n:ident, $($rest:tt)*) => {
         retrying!(
             fixed("1s"),
+            resume($ends),
             max_retries = $call.max_retries,
             retry_after = |_| $call.is_throttled.then_some(secs(3600)),
             on_finish = |end| $ends.push((end.attempts(), end.reason())),

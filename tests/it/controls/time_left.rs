@@ -15,13 +15,13 @@ fn seconds(seen: &Seen) -> Vec<Option<u128>> {
 }
 
 macro_rules! tests { ($($async:tt)?) => {
-    #[retry(fixed("1m"), time_left = left)]
+    #[retry(fixed("1m"), time_left = left, resume(seen))]
     $($async)? fn unlimited(seen: &Seen) -> Option<()> {
         seen.push(left);
         None
     }
 
-    #[retry(policy = policy, deadline = "150s", time_left = left)]
+    #[retry(policy = policy, deadline = "150s", time_left = left, resume(seen))]
     $($async)? fn limited(policy: &Policy, seen: &Seen) -> Option<()> {
         seen.push(left);
         None
@@ -49,10 +49,17 @@ in_sync_and_async!(tests);
 #[test]
 fn the_timeout_counts_until_the_deadline_is_nearer() {
     let (_time, seen, limit) = (VirtualTime::start(), Seen::new(), secs(40));
-    run(retrying!(fixed("1m"), deadline = "150s", timeout = limit, time_left = left, async || {
-        seen.push(left);
-        None::<()>
-    }));
+    run(retrying!(
+        resume(seen),
+        fixed("1m"),
+        deadline = "150s",
+        timeout = limit,
+        time_left = left,
+        async || {
+            seen.push(left);
+            None::<()>
+        }
+    ));
     assert_eq!(seconds(&seen), [40, 40, 30].map(Some));
 }
 
@@ -60,7 +67,7 @@ fn the_timeout_counts_until_the_deadline_is_nearer() {
 fn an_outer_deadline_counts_only_beside_total_retries() {
     let (_time, seen) = (VirtualTime::start(), Seen::new());
     let inner = || {
-        retrying!(fixed("1m"), time_left = left, || {
+        retrying!(resume(seen), fixed("1m"), time_left = left, || {
             seen.push(left);
             None::<()>
         })

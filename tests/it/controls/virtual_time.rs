@@ -160,10 +160,15 @@ fn the_waits_of_calls_inside_count_towards_a_deadline() {
 fn waits_end_in_order_even_behind_one_that_nobody_polls() {
     let (_time, log) = (VirtualTime::start(), &Log::new());
     let call = |every| {
-        retrying!(policy = FixedBackOff::new(secs(every)), max_attempts = 3, async move || {
-            log.push(every);
-            None::<()>
-        })
+        retrying!(
+            resume(log),
+            policy = FixedBackOff::new(secs(every)),
+            max_attempts = 3,
+            async move || {
+                log.push(every);
+                None::<()>
+            }
+        )
     };
     let mut abandoned = Box::pin(call(1));
     assert!(futures::FutureExt::now_or_never(&mut abandoned).is_none());

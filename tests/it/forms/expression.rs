@@ -10,6 +10,7 @@ use crate::support::{run, third_time};
 fn the_body_and_the_hooks_change_the_same_state() {
     let mut log = Vec::new();
     let result = retrying!(
+        resume(log),
         fixed("0"),
         attempt = n,
         on_retry = |_| log.push(0),
@@ -28,11 +29,16 @@ fn the_body_and_the_hooks_change_the_same_state() {
 #[tokio::test]
 async fn also_in_a_spawned_task() {
     let mut log = Vec::new();
-    let call = retrying!(fixed("0"), on_retry = async |_| log.push("hook"), async move || {
-        log.push("body");
-        yield_now().await;
-        (log.len() == 5).then(|| log.join(" "))
-    });
+    let call = retrying!(
+        resume(log),
+        fixed("0"),
+        on_retry = async |_| log.push("hook"),
+        async move || {
+            log.push("body");
+            yield_now().await;
+            (log.len() == 5).then(|| log.join(" "))
+        }
+    );
     assert_eq!(tokio::spawn(call).await.unwrap().unwrap(), "body hook body hook body");
 }
 

@@ -25,7 +25,7 @@ impl Drop for Noisy<'_> {
 macro_rules! tests { ($($async:ident)?) => {
     #[test]
     fn changes_carry_over() {
-        #[retry(fixed("0"))]
+        #[retry(fixed("0"), resume(seen))]
         $($async)? fn owned(mut calls: u32, mut seen: Vec<u32>) -> Result<Vec<u32>, u32> {
             seen.push(calls);
             third_time(&mut calls)?;
@@ -79,7 +79,7 @@ macro_rules! tests { ($($async:ident)?) => {
 
     #[test]
     fn generics() {
-        #[retry(fixed(Duration::from_nanos(NANOS)), max_attempts = N as u32)]
+        #[retry(fixed(Duration::from_nanos(NANOS)), max_attempts = N as u32, resume(index))]
         $($async)? fn generic<'a, T, const N: usize, const NANOS: u64>(
             items: &'a [T; N],
             mut accept: impl FnMut(&T) -> bool,

@@ -11,6 +11,5 @@ mod receivers;
 mod returns;
 mod send;
 mod stacks;
-mod streams;
 mod strict;
 mod surroundings;

@@ -78,7 +78,7 @@ macro_rules! tests { ($($async:ident)?) => {
                 if n < 2 { Err(&self.0[0]) } else { Ok(&self.0[1]) }
             }
 
-            #[retry(fixed("0"))]
+            #[retry(fixed("0"), resume(self.0))]
             $($async)? fn outliving_self(&mut self) -> Option<&'a str> {
                 self.0.pop();
                 self.0.is_empty().then_some(self.1)

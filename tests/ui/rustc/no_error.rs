@@ -27,4 +27,11 @@ fn with_cooldown(cooldown: &reattempt::Cooldown) -> Result<u8, Refused> {
     Err(Refused)
 }
 
+struct Unprintable;
+
+#[retry(log = errors)]
+fn no_text() -> Result<(), Unprintable> {
+    Err(Unprintable)
+}
+
 fn main() {}

@@ -38,8 +38,9 @@ impl Depot {
         Ok(Self { address, kept, queue: Vec::new(), cursor: 0 })
     }
 
-    /// The bug: the batch is dropped with the attempt, and the next one finds the queue empty.
-    #[retry]
+    /// The bug: the batch is dropped with the attempt, and the next one finds the queue empty. The
+    /// compiler said so, and was overruled with `resume`.
+    #[retry(resume(self.queue))]
     pub async fn flush_buggy(&mut self) -> io::Result<()> {
         let batch = mem::take(&mut self.queue);
         store(self.address, &batch.join(" ")).await

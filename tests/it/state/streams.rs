@@ -1,5 +1,4 @@
-//! Streams that a retry may use, and variables that only look like one. Those that are refused are in
-//! `tests/ui/rustc/streams.rs`.
+//! Streams that a retry may use, and variables that only look like one.
 
 use std::io::{self, Cursor, Read, Seek, Write};
 use std::ops::Range;
@@ -54,8 +53,8 @@ macro_rules! tests { ($($async:ident)?) => {
                 rows: &mut Vec<u32>,
                 log: &mut Vec<u8>,
             ) -> io::Result<usize> {
-                seen.push("attempt");
-                rows.push(1);
+                seen.insert(0, "attempt");
+                rows.sort_unstable();
                 Ok(self.socket.read(buffer)? + bytes.len() + list.len() + range.len() + copy.len())
             }
         }

@@ -1,0 +1,180 @@
+//! Makes a compile error of each hazard that `state` finds. Many are hazards only for some types,
+//! which only rustc knows, so this writes code that fails to compile for those.
+
+use proc_macro2::{Span, TokenStream, TokenTree};
+use quote::ToTokens;
+use syn::spanned::Spanned;
+use syn::{Expr, UnOp};
+
+use super::{Expansion, at};
+use crate::state::{self, Access, Change, Effect, Hazard, Kind, Place, Route, Wording};
+use crate::syntax::expr::ungroup;
+use crate::syntax::tokens::{is_punct, list};
+use crate::target::{Origin, RefKind};
+
+impl Expansion<'_> {
+    /// The `body`, with the checks in a branch that is never taken. There they see the variables as
+    /// the body does, and come late enough for the body to have helped infer the types.
+    pub(super) fn with_state_checks(&self, body: TokenStream) -> TokenStream {
+        let Self { target, options, private, .. } = self;
+        let Some(parsed) = state::parse(target, options) else { return body };
+        let hazards = state::hazards(&parsed, target, options);
+        let checks = TokenStream::from_iter(hazards.iter().filter_map(|hazard| self.check(hazard)));
+        if checks.is_empty() {
+            return body;
+        }
+        code!(if true { #body } else { #checks #private::never() })
+    }
+
+    fn check(&self, hazard @ Hazard { change, .. }: &Hazard) -> Option<TokenStream> {
+        let variable = &change.access.place.variable;
+        let (may_clone, is_cloned) =
+            (self.may_clone(change), self.options.clone.contains(variable));
+        let kinds: &[Kind] = match change.effect {
+            Effect::Assigns if is_cloned => return None,
+            Effect::Writes | Effect::Lends => &[Kind::Stream, Kind::Buffer],
+            Effect::Uses => &[Kind::Stream],
+            _ => &[Kind::Any],
+        };
+        let mut code = TokenStream::new();
+        if kinds != [Kind::Any] {
+            let subject = self.probe(&self.subject(&change.access)?, &change.access.place);
+            let changeable = if change.is_mutable { code!(mutable) } else { code!(immutable) };
+            code.extend(code!(let __kind = #subject.#changeable().kind();));
+        }
+        for &kind in kinds {
+            code.extend(match kind {
+                Kind::Any => self.certain(change),
+                Kind::Stream => code!(let __found = (__kind.0,);),
+                Kind::Buffer => code!(let __found = (__kind.1,);),
+            });
+            if may_clone {
+                let probe = self.probe(&variable.to_token_stream(), &change.access.place);
+                let sort = if change.effect == Effect::Assigns {
+                    code!(by_clone)
+                } else {
+                    code!(by_fresh_clone)
+                };
+                code.extend(code!(let __found = #probe.#sort(__found.0);));
+                code.extend((!is_cloned).then(|| self.refuse(hazard, kind, true)));
+            }
+            code.extend(self.refuse(hazard, kind, false));
+        }
+        let conditions = &change.conditions;
+        Some(code!(#(#conditions)* { #code };))
+    }
+
+    /// Declares `__found` for a change that counts whatever the type, but for our own `Cooldown::extend`.
+    fn certain(&self, Change { effect, access, .. }: &Change) -> TokenStream {
+        let private = &self.private;
+        let subject = self.subject(access).filter(|_| *effect == Effect::Adds);
+        let probe = subject.map(|subject| self.probe(&subject, &access.place));
+        let found = probe.map_or(code!(#private::state::Change), |probe| code!(#probe.added_to()));
+        code!(let __found = (#found,);)
+    }
+
+    /// Whether `clone` may help, as far as that can be told without the variable's type.
+    fn may_clone(&self, Change { effect, access, is_mutable, .. }: &Change) -> bool {
+        let Access { place, route, .. } = access;
+        let is_own = match self.target.binding(&place.variable) {
+            // What changes without `mut` has a lock or a cell inside.
+            Some(binding) if binding.origin == Origin::Pattern => {
+                binding.is_mut && matches!(binding.ref_kind, RefKind::Owned | RefKind::Shared)
+            }
+            Some(_) => true,
+            // To ask about the whole of a variable would make the attempt capture it all.
+            None => place.fields.is_empty() && *is_mutable,
+        };
+        is_own && *route != Route::Lock && *effect != Effect::Receives
+    }
+
+    /// The start of a lookup about the type of `value`, which is `place` or its variable.
+    fn probe(&self, value: &TokenStream, place: &Place) -> TokenStream {
+        let private = &self.private;
+        if self.target.binding(&place.variable).is_some_and(|binding| binding.has_written_type) {
+            return code!(#private::probe(&#value, #private::IS_WRITTEN));
+        }
+        code!(#private::probe(&#value, #private::is_inferred!(&#value)))
+    }
+
+    /// An expression with the type of what the body changes.
+    fn subject(&self, Access { place, expr, .. }: &Access) -> Option<TokenStream> {
+        let Some(expr) = expr else {
+            let fields = place.fields.iter().map(|field| field.parse::<TokenStream>().ok());
+            let (variable, fields) = (&place.variable, fields.collect::<Option<Vec<_>>>()?);
+            return Some(code!(#variable #(.#fields)*));
+        };
+        self.retrace(expr)
+    }
+
+    /// `expr` without its awaits and `?`s, which would add to the future. `None` if it has arguments
+    /// other than literals, as those may be the body's own variables.
+    fn retrace(&self, expr: &Expr) -> Option<TokenStream> {
+        let private = &self.private;
+        let (inner, rest): (&Expr, _) = match ungroup(expr) {
+            Expr::Path(variable) => return Some(variable.to_token_stream()),
+            Expr::Field(syn::ExprField { base, member, .. }) => (base, code!(.#member)),
+            Expr::MethodCall(syn::ExprMethodCall { receiver, method, turbofish, args, .. })
+                if args.iter().all(|argument| matches!(argument, Expr::Lit(_))) =>
+            {
+                (receiver, code!(.#method #turbofish(#args)))
+            }
+            Expr::Await(wait) => {
+                return self
+                    .retrace(&wait.base)
+                    .map(|inner| code!(#private::state::awaited(#inner)));
+            }
+            Expr::Try(attempt) => {
+                return self
+                    .retrace(&attempt.expr)
+                    .map(|inner| code!(#private::state::tried(#inner)));
+            }
+            Expr::Unary(syn::ExprUnary { op: UnOp::Deref(_), expr, .. }) => {
+                return self.retrace(expr).map(|inner| code!((*#inner)));
+            }
+            Expr::Reference(borrow) => {
+                let mutability = borrow.mutability.map(|_| code!(mut));
+                return self.retrace(&borrow.expr).map(|inner| code!((&#mutability #inner)));
+            }
+            _ => return None,
+        };
+        self.retrace(inner).map(|inner| code!(#inner #rest))
+    }
+
+    /// Fails if the first of `__found` is a change, or with `clone_helps` the second. The trait is
+    /// written here so that its message can name the place. rustc points at the argument that lacks it
+    /// and at the bound, so those get the spans of the change and of the step.
+    fn refuse(
+        &self,
+        Hazard { change, step }: &Hazard,
+        kind: Kind,
+        clone_helps: bool,
+    ) -> TokenStream {
+        let private = &self.private;
+        let Wording { message, label, notes } =
+            Wording::new(change, kind, clone_helps, self.options.judges_values());
+        let index = if clone_helps { code!(1) } else { code!(0) };
+        let code = change.code.unwrap_or(&change.access.place.variable);
+        let found = spread(code, &code!(__found), &code!(.#index));
+        let bound = spread(*step, &code!(SafeToRetry), &code!(<>));
+        let name = code!(a_later_step_that_can_fail);
+        let (declared, called) = (at(step.span(), &name), spread(code, &name, &code!(::<>)));
+        code!({
+            #[diagnostic::on_unimplemented(message = #message, label = #label, #(note = #notes),*)]
+            trait SafeToRetry {}
+            #[diagnostic::do_not_recommend]
+            impl SafeToRetry for #private::state::NoChange {}
+            fn #declared(_: impl #bound) {}
+            #called(#found);
+        })
+    }
+}
+
+/// `start` and `end`, placed so that together they span `code`, but for its attributes.
+fn spread(code: &dyn ToTokens, start: &TokenStream, end: &TokenStream) -> TokenStream {
+    let tokens = list(code);
+    let attributes = tokens.chunks(2).take_while(|pair| is_punct(pair.first(), '#')).count();
+    let span = |token: Option<&TokenTree>| token.map_or_else(Span::call_site, TokenTree::span);
+    let (start, end) = (at(span(tokens.get(2 * attributes)), start), at(span(tokens.last()), end));
+    code!(#start #end)
+}

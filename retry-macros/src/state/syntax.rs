@@ -1,0 +1,143 @@
+//! Questions about patterns, attributes and the tokens that a macro is given.
+
+use proc_macro2::{Delimiter, Ident, TokenStream, TokenTree};
+use quote::ToTokens;
+use syn::parse::{ParseStream, Parser};
+use syn::{Attribute, Expr, Pat};
+
+use super::Place;
+use crate::syntax::tokens::{back, is_any_ident, is_group, is_ident, is_punct, list};
+use crate::syntax::{Mention, mentions};
+
+/// The variables that `pattern` declares.
+pub(super) fn declared_by(pattern: &Pat) -> Vec<Ident> {
+    let parts = match pattern {
+        Pat::Ident(name) => {
+            let inner = name.subpat.iter().flat_map(|(_, inner)| declared_by(inner));
+            return inner.chain([name.ident.clone()]).collect();
+        }
+        Pat::Macro(_) | Pat::Verbatim(_) => return bare_names(pattern.to_token_stream()),
+        Pat::Guard(syn::PatGuard { pat, .. })
+        | Pat::Paren(syn::PatParen { pat, .. })
+        | Pat::Reference(syn::PatReference { pat, .. })
+        | Pat::Type(syn::PatType { pat, .. }) => vec![&**pat],
+        Pat::Or(or) => or.cases.iter().collect(),
+        Pat::Slice(syn::PatSlice { elems, .. })
+        | Pat::Tuple(syn::PatTuple { elems, .. })
+        | Pat::TupleStruct(syn::PatTupleStruct { elems, .. }) => elems.iter().collect(),
+        Pat::Struct(record) => record.fields.iter().map(|field| &*field.pat).collect(),
+        _ => Vec::new(),
+    };
+    parts.into_iter().flat_map(declared_by).collect()
+}
+
+/// Whether `pattern` is `None` or `Err(..)`, which a take gives when it has taken nothing.
+pub(super) fn is_nothing(pattern: &Pat) -> bool {
+    match pattern {
+        Pat::Ident(name) => name.ident == "None",
+        Pat::TupleStruct(variant) if variant.path.is_ident("Err") => true,
+        Pat::TupleStruct(variant) => variant.elems.len() == 1 && is_nothing(&variant.elems[0]),
+        Pat::Guard(guarded) => is_nothing(&guarded.pat),
+        Pat::Or(or) => or.cases.iter().all(is_nothing),
+        _ => false,
+    }
+}
+
+/// The `#[cfg]`s on a statement, an arm or a field.
+pub(super) fn conditions(code: &dyn ToTokens) -> Vec<Attribute> {
+    let parser = |input: ParseStream| {
+        let attributes = input.call(Attribute::parse_outer)?;
+        input.parse::<TokenStream>().map(|_| attributes)
+    };
+    let mut attributes = parser.parse2(code.to_token_stream()).unwrap_or_default();
+    attributes.retain(|attribute| attribute.path().is_ident("cfg"));
+    attributes
+}
+
+/// Each name with the fields after it, at any depth, and those that a format string captures.
+pub(super) fn places_in(tokens: &TokenStream) -> Vec<Place> {
+    let written = written_places(tokens.clone());
+    let places_of = |used: Mention| {
+        let places = written.iter().filter(|place| used.is_of(&place.variable));
+        let mut places = Vec::from_iter(places.cloned());
+        if let (Ok(mut name), Some(span)) = (syn::parse_str::<Ident>(used.name()), used.shown_at) {
+            name.set_span(span);
+            places.extend(places.is_empty().then(|| Place::whole(&name)));
+        }
+        places
+    };
+    mentions(code!(any!(#tokens))).into_iter().flat_map(places_of).collect()
+}
+
+/// A macro's first argument, if that is a place or a `&mut` of one.
+pub(super) fn first_place(tokens: &TokenStream) -> Option<Place> {
+    let first = tokens.clone().into_iter().take_while(|token| !is_punct(Some(token), ','));
+    match syn::parse2(first.collect()).ok()? {
+        Expr::Reference(borrow) => Place::written_as(&borrow.expr),
+        other => Place::written_as(&other),
+    }
+}
+
+fn written_places(tokens: TokenStream) -> Vec<Place> {
+    let (tokens, mut places) = (list(&tokens), Vec::new());
+    for (index, token) in tokens.iter().enumerate() {
+        match token {
+            TokenTree::Group(group) => places.extend(written_places(group.stream())),
+            TokenTree::Ident(name) if !is_punct(back(&tokens, index, 1), '.') => {
+                let (mut place, mut rest) = (Place::whole(name), &tokens[index + 1..]);
+                while let [dot, field, after @ ..] = rest {
+                    if !is_punct(Some(dot), '.') || is_group(after.first(), Delimiter::Parenthesis)
+                    {
+                        break;
+                    }
+                    (place, rest) = (place.field(field), after);
+                }
+                places.push(place);
+            }
+            _ => {}
+        }
+    }
+    places
+}
+
+/// The names at any depth that no `.` follows. A macro or a `use` may declare any of them.
+pub(super) fn bare_names(tokens: TokenStream) -> Vec<Ident> {
+    let tokens = list(&tokens);
+    let names = |(index, token): (usize, &TokenTree)| match token {
+        TokenTree::Group(group) => bare_names(group.stream()),
+        TokenTree::Ident(name) if !is_punct(tokens.get(index + 1), '.') => vec![name.clone()],
+        _ => Vec::new(),
+    };
+    tokens.iter().enumerate().flat_map(names).collect()
+}
+
+/// Whether a `?`, an await or a `return` stands among a macro's arguments, at any depth.
+pub(super) fn can_fail(tokens: TokenStream) -> bool {
+    let tokens = list(&tokens);
+    tokens.iter().enumerate().any(|(index, token)| match token {
+        TokenTree::Group(group) => can_fail(group.stream()),
+        // In tracing's `info!(?value)`, nothing comes before it.
+        _ if is_punct(Some(token), '?') => {
+            matches!(back(&tokens, index, 1), Some(TokenTree::Group(_) | TokenTree::Ident(_)))
+        }
+        _ => is_any_ident(Some(token), &["await", "return"]),
+    })
+}
+
+pub(super) fn is_number(token: Option<&TokenTree>) -> bool {
+    matches!(token, Some(TokenTree::Literal(value)) if !value.to_string().contains('"'))
+}
+
+/// Whether `tokens` start with `Vec::new()`, `vec![]` or the like.
+pub(super) fn is_empty_buffer(tokens: &[TokenTree]) -> bool {
+    match tokens {
+        [name, _, TokenTree::Group(items), ..] => {
+            is_ident(Some(name), "vec") && items.stream().is_empty()
+        }
+        [owner, _, _, function, ..] => {
+            is_ident(Some(function), "new")
+                && is_any_ident(Some(owner), &["Vec", "VecDeque", "String"])
+        }
+        _ => false,
+    }
+}

@@ -1,0 +1,350 @@
+//! Goes through a body in order of evaluation: its scopes, branches and loops.
+
+mod operation;
+
+use std::mem;
+
+use proc_macro2::Ident;
+use quote::ToTokens;
+use syn::{Arm, Attribute, Block, Expr, ExprIf, Item, Label, Lifetime, Pat, Stmt};
+
+use super::flow::{Flow, Point, join};
+use super::{Access, Change, Effect, Hazard, Place, syntax};
+use crate::options::Options;
+use crate::syntax::expr::{last_name, ungroup};
+use crate::syntax::tokens::{contains_ident, is_among, list};
+use crate::target::{OutputSource, Target};
+
+pub(super) struct Walk<'a, 't> {
+    target: &'t Target,
+    /// `until` or `retry_if` may reject any result.
+    is_judged: bool,
+    has_conditions: bool,
+    flow: Flow<'a>,
+    /// The body's own variables in scope.
+    locals: Vec<Ident>,
+    /// The `#[cfg]`s round this code.
+    conditions: Vec<Attribute>,
+    /// The loops and labelled blocks round this code, outermost first.
+    exits: Vec<Exit<'a>>,
+    /// This code runs only on some paths.
+    is_in_branch: bool,
+    /// In a closure or an async block, a `?` or a `return` does not end the attempt.
+    is_in_closure: bool,
+}
+
+/// What becomes of an expression's value.
+#[derive(Clone, Copy, PartialEq)]
+enum Role {
+    /// It is the outcome of the attempt.
+    Result,
+    Operand,
+    Dropped,
+}
+
+/// What an expression gives, as far as that matters to the code round it.
+#[derive(Clone)]
+enum Value<'a> {
+    /// An outside place, with which nothing has been done yet.
+    Place(Access<'a>),
+    /// What a take gives. If that is an error, nothing was taken, so the change is held back for as
+    /// long as the value is only awaited or unwrapped.
+    Taken(Change<'a>),
+    Other,
+}
+
+struct Exit<'a> {
+    label: Option<&'a Lifetime>,
+    /// That of the value of a `break`.
+    role: Role,
+    breaks: Option<Point>,
+    continues: Option<Point>,
+}
+
+impl<'a, 't> Walk<'a, 't> {
+    pub(super) fn new(target: &'t Target, options: &Options) -> Self {
+        Self {
+            target,
+            is_judged: options.judges_values(),
+            has_conditions: contains_ident(&list(&target.as_written), "cfg"),
+            flow: Flow::new(),
+            locals: options.attempt_names(),
+            conditions: Vec::new(),
+            exits: Vec::new(),
+            is_in_branch: false,
+            is_in_closure: false,
+        }
+    }
+
+    pub(super) fn hazards(mut self, body: &'a Expr) -> Vec<Hazard<'a>> {
+        self.expr(body, Role::Result);
+        self.flow.hazards()
+    }
+
+    /// The outside places that `expr` names.
+    pub(super) fn reads(mut self, expr: &'a Expr) -> Vec<Place> {
+        self.expr(expr, Role::Operand);
+        self.flow.reads
+    }
+
+    fn expr(&mut self, expr: &'a Expr, role: Role) {
+        let value = self.value(expr, role);
+        self.consume(value);
+    }
+
+    fn value(&mut self, expr: &'a Expr, role: Role) -> Value<'a> {
+        match ungroup(expr) {
+            Expr::Block(syn::ExprBlock { label: label @ Some(_), block, .. }) => {
+                let exit = self.with_exit(label, role, |walk| walk.block(block, role));
+                join(&mut self.flow.here, exit.breaks);
+            }
+            Expr::Block(syn::ExprBlock { block, .. })
+            | Expr::Unsafe(syn::ExprUnsafe { block, .. }) => self.block(block, role),
+            // `retrying!` awaits the block that its closure ends in.
+            Expr::Async(future) if role == Role::Result => self.block(&future.block, role),
+            Expr::Async(future) => self.closure(|walk| walk.block(&future.block, Role::Operand)),
+            Expr::Closure(closure) => self.closure(|walk| {
+                closure.inputs.iter().for_each(|input| walk.declare(input));
+                walk.expr(&closure.body, Role::Dropped);
+            }),
+            Expr::If(choice) => self.choice(choice, role),
+            Expr::Match(choice) => self.arms(&choice.expr, &choice.arms, role),
+            Expr::Loop(each) => {
+                self.flow.here = self
+                    .repeat(&each.label, role, |walk| walk.block(&each.body, Role::Dropped))
+                    .breaks;
+            }
+            Expr::While(each) => self.repeat_or_skip(&each.label, |walk| {
+                let tested = walk.condition(&each.cond).0;
+                walk.consume(tested);
+                walk.block(&each.body, Role::Dropped);
+            }),
+            Expr::ForLoop(each) => {
+                self.hand_over(&each.expr, Effect::Uses);
+                self.repeat_or_skip(&each.label, |walk| {
+                    walk.declare(&each.pat);
+                    walk.block(&each.body, Role::Dropped);
+                });
+            }
+            Expr::Break(leave) => {
+                let index = self.exit_index(leave.label.as_ref());
+                let role = index.map_or(Role::Operand, |index| self.exits[index].role);
+                leave.expr.iter().for_each(|value| self.expr(value, role));
+                if let Some(index) = index {
+                    join(&mut self.exits[index].breaks, self.flow.here.take());
+                }
+            }
+            Expr::Continue(again) => {
+                if let Some(index) = self.exit_index(again.label.as_ref()) {
+                    join(&mut self.exits[index].continues, self.flow.here.take());
+                }
+            }
+            Expr::Return(leave) => {
+                let role = if self.is_in_closure { Role::Operand } else { Role::Result };
+                leave.expr.iter().for_each(|value| self.expr(value, role));
+            }
+            operation => {
+                let value = self.operation(operation, role);
+                if role != Role::Result {
+                    return value;
+                }
+                self.finish(expr, value, is_success(operation));
+            }
+        }
+        Value::Other
+    }
+
+    /// Ends the attempt with `result`.
+    fn finish(&mut self, result: &'a dyn ToTokens, value: Value<'a>, is_success: bool) {
+        if self.is_judged {
+            self.consume(value);
+        }
+        if self.is_judged || !is_success {
+            self.can_fail(result);
+        }
+        self.flow.here = None;
+    }
+
+    fn can_fail(&mut self, step: &'a dyn ToTokens) {
+        if !self.is_in_closure && self.flow.here.is_some() {
+            self.flow.can_fail(step);
+        }
+    }
+
+    fn block(&mut self, block: &'a Block, role: Role) {
+        let outer = self.locals.len();
+        for statement in &block.stmts {
+            match statement {
+                Stmt::Item(Item::Fn(function)) => self.locals.push(function.sig.ident.clone()),
+                Stmt::Item(Item::Use(import)) => {
+                    self.locals.extend(syntax::bare_names(import.to_token_stream()));
+                }
+                _ => {}
+            }
+        }
+        for (index, statement) in block.stmts.iter().enumerate() {
+            let role = if index + 1 == block.stmts.len() { role } else { Role::Dropped };
+            self.if_compiled(statement, |walk| walk.statement(statement, role));
+        }
+        self.locals.truncate(outer);
+    }
+
+    fn statement(&mut self, statement: &'a Stmt, role: Role) {
+        match statement {
+            Stmt::Local(local) => {
+                if let Some(init) = &local.init {
+                    let value = self.lend(&init.expr, Effect::Lends);
+                    if let Some((_, otherwise)) = &init.diverge {
+                        self.branch(|walk| walk.expr(otherwise, Role::Dropped));
+                    }
+                    self.consume(value);
+                }
+                self.declare(&local.pat);
+            }
+            Stmt::Expr(expr, None) => self.expr(expr, role),
+            Stmt::Expr(expr, Some(_)) => self.expr(expr, Role::Dropped),
+            Stmt::Macro(call) => {
+                self.macro_call(&call.mac);
+                if role == Role::Result && call.semi_token.is_none() {
+                    self.finish(call, Value::Other, false);
+                }
+                // It may declare variables, as `pin!` does, which `retrying!` would take for captured
+                // ones. One that is given a text only prints or asserts.
+                if self.is_expression() && !call.mac.tokens.to_string().contains('"') {
+                    self.locals.extend(syntax::bare_names(call.mac.tokens.clone()));
+                }
+            }
+            Stmt::Item(_) => {}
+        }
+    }
+
+    fn choice(&mut self, choice: &'a ExprIf, role: Role) {
+        let outer = self.locals.len();
+        let (if_true, if_false) = self.condition(&choice.cond);
+        let first = self.branch(|walk| {
+            walk.consume(if_true);
+            walk.block(&choice.then_branch, role);
+        });
+        self.locals.truncate(outer);
+        self.flow.here = self.branch(|walk| {
+            walk.consume(if_false);
+            choice.else_branch.iter().for_each(|(_, other)| walk.expr(other, role));
+        });
+        join(&mut self.flow.here, first);
+    }
+
+    /// What is left to consume where the `condition` holds, and where it does not.
+    fn condition(&mut self, condition: &'a Expr) -> (Value<'a>, Value<'a>) {
+        let Expr::Let(test) = ungroup(condition) else {
+            self.expr(condition, Role::Operand);
+            return (Value::Other, Value::Other);
+        };
+        let value = self.value(&test.expr, Role::Operand);
+        self.declare(&test.pat);
+        match value {
+            Value::Taken(_) if syntax::is_nothing(&test.pat) => (Value::Other, value),
+            _ => (value, Value::Other),
+        }
+    }
+
+    fn arms(&mut self, tested: &'a Expr, arms: &'a [Arm], role: Role) {
+        let (value, mut end) = (self.value(tested, Role::Operand), None);
+        for arm in arms {
+            let in_arm = |walk: &mut Self| {
+                if !(matches!(value, Value::Taken(_)) && syntax::is_nothing(&arm.pat)) {
+                    walk.consume(value.clone());
+                }
+                walk.declare(&arm.pat);
+                if let Pat::Guard(guarded) = &arm.pat {
+                    walk.expr(&guarded.guard, Role::Operand);
+                }
+                walk.expr(&arm.body, role);
+            };
+            join(&mut end, self.branch(|walk| walk.if_compiled(arm, in_arm)));
+        }
+        self.flow.here = end;
+    }
+
+    /// Walks code that may not run, in a scope of its own. Gives the point at its end, and stays at
+    /// its start.
+    fn branch(&mut self, code: impl FnOnce(&mut Self)) -> Option<Point> {
+        let (start, outer) = (self.flow.here.clone(), self.locals.len());
+        let was_in_branch = mem::replace(&mut self.is_in_branch, true);
+        code(self);
+        self.is_in_branch = was_in_branch;
+        self.locals.truncate(outer);
+        mem::replace(&mut self.flow.here, start)
+    }
+
+    fn closure(&mut self, code: impl FnOnce(&mut Self)) {
+        let was_in_closure = mem::replace(&mut self.is_in_closure, true);
+        let end = self.branch(code);
+        self.is_in_closure = was_in_closure;
+        join(&mut self.flow.here, end);
+    }
+
+    /// Walks the `code` of `node`, which a `#[cfg]` may take out.
+    fn if_compiled(&mut self, node: &dyn ToTokens, code: impl FnOnce(&mut Self)) {
+        let conditions = if self.has_conditions { syntax::conditions(node) } else { Vec::new() };
+        let (outer, start) = (self.conditions.len(), self.flow.here.clone());
+        let skipped = start.filter(|_| !conditions.is_empty());
+        self.conditions.extend(conditions);
+        code(self);
+        self.conditions.truncate(outer);
+        join(&mut self.flow.here, skipped);
+    }
+
+    fn with_exit(
+        &mut self,
+        label: &'a Option<Label>,
+        role: Role,
+        code: impl FnOnce(&mut Self),
+    ) -> Exit<'a> {
+        let label = label.as_ref().map(|label| &label.name);
+        self.exits.push(Exit { label, role, breaks: None, continues: None });
+        code(self);
+        self.exits.pop().expect("it was pushed above")
+    }
+
+    /// A change that lasts to the end of a round comes before every step of the next.
+    fn repeat(
+        &mut self,
+        label: &'a Option<Label>,
+        role: Role,
+        round: impl FnOnce(&mut Self),
+    ) -> Exit<'a> {
+        let earlier_steps = self.flow.steps.len();
+        let mut exit = self.with_exit(label, role, round);
+        join(&mut self.flow.here, exit.continues.take());
+        if let Some(&step) = self.flow.steps.get(earlier_steps) {
+            self.can_fail(step);
+        }
+        exit
+    }
+
+    /// A loop that may also end before any round.
+    fn repeat_or_skip(&mut self, label: &'a Option<Label>, round: impl FnOnce(&mut Self)) {
+        let end = self.branch(|walk| {
+            let exit = walk.repeat(label, Role::Dropped, round);
+            join(&mut walk.flow.here, exit.breaks);
+        });
+        join(&mut self.flow.here, end);
+    }
+
+    fn exit_index(&self, label: Option<&Lifetime>) -> Option<usize> {
+        self.exits.iter().rposition(|exit| label.is_none() || exit.label == label)
+    }
+
+    fn declare(&mut self, pattern: &Pat) {
+        self.locals.extend(syntax::declared_by(pattern));
+    }
+
+    fn is_expression(&self) -> bool {
+        self.target.output.source == OutputSource::Inference
+    }
+}
+
+/// A written `Ok(..)` or `Some(..)`.
+fn is_success(result: &Expr) -> bool {
+    matches!(result, Expr::Call(call) if last_name(&call.func).is_some_and(|name| is_among(name, &["Ok", "Some"])))
+}

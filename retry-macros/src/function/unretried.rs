@@ -11,7 +11,7 @@ use syn::{Block, Expr, Stmt};
 
 use super::returned::{FUTURE_ADAPTERS, WRAPPERS, is_async, is_in_closure};
 use crate::code::at;
-use crate::syntax::expr::{is_call_of, last_name, ungroup};
+use crate::syntax::expr::{is_call_of, last_name};
 use crate::syntax::tokens::{
     back, inside, is_among, is_ident, is_in_macro, nested_item_len, regroup, stream,
 };
@@ -89,9 +89,25 @@ impl Refuser<'_> {
                 choice.arms.iter_mut().for_each(|arm| self.in_value(&mut arm.body))
             }
             Expr::Return(_) => {}
-            _ if is_ready(value) || is_generated(value.to_token_stream()) => {}
-            _ => *value = self.refused(value),
+            _ if is_generated(value.to_token_stream()) => {}
+            _ => match ready_call(value) {
+                Some(call) => *call = self.refused_unless_ready(call),
+                None => *value = self.refused(value),
+            },
         }
+    }
+
+    /// Any function may be called `ready`, so the type decides. The ready futures of std and of
+    /// futures have an `into_inner`. For others, lookup finds ours, whose bound gives the error.
+    fn refused_unless_ready(&mut self, call: &Expr) -> Expr {
+        self.count += 1;
+        let (krate, span) = (self.krate, call.span());
+        let test = at(span, &code!(|__ready| _ = __ready.into_inner()));
+        Expr::Verbatim(code!({
+            use #krate::__private as __helpers;
+            use __helpers::NotReady as _;
+            __helpers::tested(#call, #test)
+        }))
     }
 
     /// With the branch that is never taken, rustc does not call our own code unreachable.
@@ -105,19 +121,22 @@ impl Refuser<'_> {
     }
 }
 
-/// Whether `value` is `ready(..)`, or futures' `ok(..)` or `err(..)`, boxed or not.
-fn is_ready(value: &Expr) -> bool {
+/// The `ready(..)`, or futures' `ok(..)` or `err(..)`, that `value` is, boxed or not.
+fn ready_call(value: &mut Expr) -> Option<&mut Expr> {
+    let is_ready = |name: &_| is_among(name, &["ready", "ok", "err"]);
+    if matches!(value, Expr::Call(call) if last_name(&call.func).is_some_and(is_ready)) {
+        return Some(value);
+    }
     let is_wrapper = WRAPPERS.iter().any(|(owner, function)| is_call_of(value, owner, function));
-    match ungroup(value) {
-        Expr::Cast(cast) => is_ready(&cast.expr),
-        Expr::MethodCall(call) => {
-            is_among(&call.method, &FUTURE_ADAPTERS) && is_ready(&call.receiver)
+    match value {
+        Expr::Cast(syn::ExprCast { expr, .. })
+        | Expr::Group(syn::ExprGroup { expr, .. })
+        | Expr::Paren(syn::ExprParen { expr, .. }) => ready_call(expr),
+        Expr::MethodCall(call) if is_among(&call.method, &FUTURE_ADAPTERS) => {
+            ready_call(&mut call.receiver)
         }
-        Expr::Call(call) if is_wrapper => call.args.iter().all(is_ready),
-        Expr::Call(call) => {
-            last_name(&call.func).is_some_and(|name| is_among(name, &["ready", "ok", "err"]))
-        }
-        _ => false,
+        Expr::Call(call) if is_wrapper => ready_call(call.args.first_mut()?),
+        _ => None,
     }
 }
 

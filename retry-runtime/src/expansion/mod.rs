@@ -83,7 +83,24 @@ pub fn diverges<R>(_: impl Diverges) -> R {
     never()
 }
 
-/// The type of such code. Before edition 2024, rustc takes that to be `()`.
+/// Gives `value` back. The closure is there for rustc to check.
+pub fn tested<T>(value: T, _: fn(T)) -> T {
+    value
+}
+
+/// Lookup comes here for a future that has no `into_inner`, as those have whose outcome is known.
+pub trait NotReady: Sized {
+    /// Refuses it.
+    fn into_inner(self)
+    where
+        Self: Diverges,
+    {
+    }
+}
+
+impl<F> NotReady for F {}
+
+/// The type of code that never ends. Before edition 2024, rustc takes that to be `()`.
 #[diagnostic::on_unimplemented(
     message = "this future would get only one attempt",
     label = "`#[retry]` retries only the async blocks that a function returns",

@@ -32,4 +32,20 @@ fn other_futures(way: u8) -> Call {
     }
 }
 
+struct Client;
+
+impl Client {
+    async fn ready(self) -> Result<u8, u16> {
+        Err(503)
+    }
+}
+
+#[retry]
+fn only_called_ready(client: Option<Client>) -> Call {
+    match client {
+        Some(client) => Box::pin(Client::ready(client)),
+        None => Box::pin(async { fetch().await }),
+    }
+}
+
 fn main() {}

@@ -9,7 +9,9 @@ use crate::expression::Expression;
 use crate::function::Function;
 use crate::options::{AsyncClosure, Callback, Entry, OptionValue, Options};
 use crate::syntax::mentions;
-use crate::syntax::tokens::{contains_ident, is_punct, list};
+use crate::syntax::tokens::{
+    contains_ident, is_among, is_any_ident, is_punct, list, starts_uppercase,
+};
 
 pub(crate) fn function(function: &Function, options: &Options, errors: &mut Errors) {
     signature(function, errors);
@@ -118,6 +120,12 @@ fn signature(function: &Function, errors: &mut Errors) {
     if let Some(constness) = signature.constness {
         errors.add(constness, "a `const fn` cannot wait between attempts; remove `const`");
     }
+    if let Some(stream) = returned_stream(&list(&signature.output)) {
+        let message = "`#[retry]` cannot start a stream or an iterator again where it broke off; retry \
+                       the step that gets one item, and build the stream from that, as with \
+                       `stream::unfold` or `iter::from_fn`";
+        errors.add(stream, message);
+    }
     if let ReturnType::Default = signature.output {
         let name = &signature.ident;
         errors.add(
@@ -128,6 +136,16 @@ fn signature(function: &Function, errors: &mut Errors) {
             ),
         );
     }
+}
+
+/// `Stream` in `impl Stream<..>` or `Pin<Box<dyn Stream<..>>>`, but not in a `Result` of one.
+fn returned_stream(output: &[TokenTree]) -> Option<&TokenTree> {
+    let is_outermost = |token: &TokenTree| matches!(token, TokenTree::Ident(name) if starts_uppercase(name) && !is_among(name, &["Pin", "Box"]));
+    let index = output.iter().position(is_outermost)?;
+    let streams = ["Stream", "TryStream", "BoxStream", "LocalBoxStream", "Iterator"];
+    output.get(index).filter(|_| {
+        is_any_ident(output.get(index), &streams) && is_punct(output.get(index + 1), '<')
+    })
 }
 
 /// The body runs in a closure, where `Location::caller()` and a panic give the body's own line.

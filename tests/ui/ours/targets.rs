@@ -42,6 +42,11 @@ fn _put(store: &dyn Store) {
     store.put();
 }
 
+#[retry]
+fn lines() -> impl futures::Stream<Item = Result<String, u16>> {
+    futures::stream::empty()
+}
+
 fn main() {
     Client.get();
     nothing();

@@ -23,7 +23,7 @@ use crate::site::{Caller, Site};
 use crate::timed_out::TimedOut;
 use crate::timeout::Timeout;
 
-/// One call. `P` is its policy, and `D` and `S` are its [`Room`] for a deadline and a scope.
+/// One call. `P` is its policy, and `D` and `S` are its `Room` for a deadline and a scope.
 #[expect(missing_debug_implementations, reason = "an execution need not be `Debug`")]
 pub struct Call<P: Plan, D, S> {
     pub(super) site: &'static Site,

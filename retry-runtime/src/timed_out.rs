@@ -145,10 +145,16 @@ impl core::error::Error for TimedOut {}
 impl From<TimedOut> for std::io::Error {
     #[inline]
     fn from(timed_out: TimedOut) -> Self {
-        let kind = match timed_out.kind() {
+        Self::new(timed_out.io_kind(), timed_out)
+    }
+}
+
+#[cfg(feature = "std")]
+impl TimedOut {
+    pub(crate) fn io_kind(&self) -> std::io::ErrorKind {
+        match self.kind() {
             TimedOutKind::Until => std::io::ErrorKind::Other,
             _ => std::io::ErrorKind::TimedOut,
-        };
-        Self::new(kind, timed_out)
+        }
     }
 }

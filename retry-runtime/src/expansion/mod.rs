@@ -25,7 +25,7 @@ pub use answer::{Answer, AnyAnswer, pass_outcome};
 pub use causes::probe_causes;
 pub use hook::{MayFail, Returned};
 pub use inferred::{IS_WRITTEN, Question, settle, witness_of};
-pub use patterns::{NoOwnDowncast, probe_error};
+pub use patterns::{Causes, NoOwnDowncast};
 pub use probe::probe;
 pub use rejected::probe_rejected;
 pub use time_limit::{AnyTimeLimit, TimeLimit};

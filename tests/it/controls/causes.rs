@@ -18,6 +18,8 @@ enum ApiError {
     Shared(#[source] Arc<io::Error>),
     #[error("a boxed error")]
     Boxed(#[source] Box<ApiError>),
+    #[error("an error of any type")]
+    Erased(#[source] Arc<dyn Error + Send + Sync>),
     #[error(transparent)]
     Transparent(io::Error),
 }
@@ -26,17 +28,12 @@ enum ApiError {
 #[error("busy")]
 struct Busy;
 
-/// It is no `Error`, so only anyhow's own `downcast_ref` can find it.
-#[derive(Debug)]
+/// As a context it is in no chain, so only anyhow's own `downcast_ref` can find it.
+#[derive(Debug, thiserror::Error)]
+#[error("{self:?}")]
 enum Step {
     Connect,
     Commit,
-}
-
-impl std::fmt::Display for Step {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        write!(f, "{self:?}")
-    }
 }
 
 #[derive(Debug)]
@@ -105,6 +102,66 @@ macro_rules! tests { ($($async:ident)?) => { tests!(@ [$($async)?] $); };
         assert!(!finds_the_reset!(ApiError::Transparent(reset())));
         assert!(!finds_the_reset!(OwnCause));
         assert_eq!(in_each!(ApiError::Boxed(ApiError::Status(503).into()), on = ApiError::Status(503)), 3);
+    }
+
+    #[test]
+    fn a_kind_matches_that_of_any_cause() {
+        macro_rules! also_in_io { ($error:expr, $d($d option:tt)*) => {{
+            let of_io = attempts!(io::Error = io::Error::other($error), $d($d option)*);
+            assert_eq!(in_each!($error, $d($d option)*), of_io);
+            of_io
+        }}}
+
+        assert_eq!(attempts!(io::Error = reset(), on = ErrorKind::ConnectionReset), 3);
+        assert_eq!(also_in_io!(reset(), on = ErrorKind::BrokenPipe | io::ErrorKind::ConnectionReset), 3);
+        assert_eq!(also_in_io!(reset(), on = ErrorKind::NotFound), 1);
+        assert_eq!(also_in_io!(ApiError::Io(reset()), except = ErrorKind::ConnectionReset), 1);
+        assert_eq!(also_in_io!(Busy, except = ErrorKind::NotFound), 3);
+        assert_eq!(also_in_io!(reset(), case(ErrorKind::ConnectionReset, max_retries = 4)), 5);
+        assert_eq!(attempts!(anyhow::Error = anyhow!(ErrorKind::NotFound), except = ErrorKind::NotFound), 1);
+
+        fn rejected() -> TimedOut {
+            retrying!(fixed("0"), until = |_| false, || Ok(0)).unwrap_err()
+        }
+        assert_eq!(also_in_io!(TimedOut::new(Duration::ZERO), on = ErrorKind::TimedOut), 3);
+        assert_eq!(in_each!(rejected(), on = ErrorKind::TimedOut), 1);
+    }
+
+    #[test]
+    fn a_kind_is_known_by_its_type_and_not_by_its_name() {
+        use ErrorKind::{self as Kind, ConnectionReset};
+        mod own {
+            #[derive(Debug)]
+            pub enum ErrorKind {
+                Busy,
+            }
+        }
+
+        assert_eq!(in_each!(reset(), on = ConnectionReset), 3);
+        assert_eq!(in_each!(reset(), on = kind @ (Kind::NotFound | Kind::ConnectionReset) if *kind != Kind::NotFound), 3);
+        assert_eq!(attempts!(own::ErrorKind = own::ErrorKind::Busy, on = own::ErrorKind::Busy), 3);
+        assert_eq!(attempts!(ErrorKind = ErrorKind::NotFound, on = ErrorKind::NotFound), 3);
+    }
+
+    #[test]
+    fn a_box_or_an_arc_hides_no_cause() {
+        fn boxed() -> Box<dyn Error + Send + Sync> {
+            Box::new(Busy)
+        }
+
+        assert_eq!(attempts!(anyhow::Error = anyhow!(boxed()), except = Busy), 1);
+        assert_eq!(attempts!(anyhow::Error = anyhow::Error::from_boxed(boxed()).context("saving"), except = Busy), 1);
+        assert_eq!(attempts!(anyhow::Error = anyhow::Error::from_boxed(reset().into()), on = ErrorKind::ConnectionReset), 3);
+        assert_eq!(attempts!(eyre::Report = eyre::eyre!(boxed()), except = Busy), 1);
+        assert_eq!(in_each!(ApiError::Erased(Arc::new(Busy)), except = Busy), 1);
+        assert_eq!(in_each!(Arc::<dyn Error + Send + Sync>::from(boxed()), except = Busy), 1);
+    }
+
+    #[test]
+    fn anyhow_hides_its_own_error_in_a_box_unless_it_has_a_context() {
+        assert_eq!(attempts!(Box<dyn Error> = anyhow!(Busy), on = Busy), 1);
+        assert_eq!(attempts!(Box<dyn Error> = anyhow!(Busy).context("saving"), on = Busy), 3);
+        assert_eq!(attempts!(io::Error = io::Error::other(anyhow!(Busy).context("saving")), on = Busy), 3);
     }
 
     #[test]

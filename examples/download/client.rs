@@ -11,7 +11,7 @@ const STALL: Duration = Duration::from_secs(10);
 #[retry(
     exponential(initial = "100ms", jitter = full),
     max_attempts = 3,
-    except = error @ reqwest::Error { .. } if !may_pass(error),
+    except = error @ reqwest::Error if !may_pass(error),
     // The validator of the bytes in `file`, and the length that they have to reach.
     once(mut kept = None::<(Url, String)>, mut length = None, mut versions = 0_u32),
     // A new version starts from nothing, but a file that keeps changing must not keep us here.

@@ -2,8 +2,9 @@ use proc_macro2::TokenStream;
 use quote::ToTokens;
 use syn::parse::{Parse, ParseStream};
 use syn::spanned::Spanned;
-use syn::{Error, Expr, Pat, Result, Token};
+use syn::{Error, Expr, Pat, Path, Result, Token};
 
+use crate::syntax::pattern::declared_by;
 use crate::syntax::tokens::starts_uppercase;
 
 /// The value of `on` or `except`: a match arm, for a reference to the error.
@@ -75,6 +76,12 @@ impl Pattern {
     pub(crate) fn test(&self, alternative: &Pat) -> TokenStream {
         let (span, guard) = (alternative.span(), self.guard.iter());
         let (check, pattern) = match alternative {
+            // `Path { .. }` would fail on an enum.
+            _ if type_path(alternative).is_some() => {
+                let path = type_path(alternative);
+                let binding = declared_by(alternative).pop().map_or(code!(_), |name| code!(#name));
+                (Some(code_at!(span=> let __error: &#path = __error;)), binding)
+            }
             // A name that is not in scope would be a binding, which matches every error.
             Pat::Ident(name) if is_constant(alternative) => {
                 match name.ident.to_string().contains(char::is_lowercase) {
@@ -103,6 +110,20 @@ pub(crate) fn names_a_type(pattern: &Pat) -> bool {
         Pat::Or(or) => or.cases.iter().any(names_a_type),
         _ => false,
     }
+}
+
+/// The path in `module::Name` or `name @ module::Name`, which is that of a type. In `Type::Name` and
+/// `module::NAME` it is that of a variant or a constant.
+fn type_path(pattern: &Pat) -> Option<&Path> {
+    let path = match pattern {
+        Pat::Ident(name) => return type_path(&name.subpat.as_ref()?.1),
+        Pat::Path(path) if path.qself.is_none() => &path.path,
+        _ => return None,
+    };
+    let mut names = path.segments.iter().rev().map(|segment| &segment.ident);
+    let (name, owner) = (names.next()?, names.next()?);
+    let is_type = starts_uppercase(name) && name.to_string().contains(char::is_lowercase);
+    (is_type && !starts_uppercase(owner)).then_some(path)
 }
 
 fn is_constant(pattern: &Pat) -> bool {

@@ -9,28 +9,6 @@ use super::Place;
 use crate::syntax::tokens::{back, is_any_ident, is_group, is_ident, is_punct, list};
 use crate::syntax::{Mention, mentions};
 
-/// The variables that `pattern` declares.
-pub(super) fn declared_by(pattern: &Pat) -> Vec<Ident> {
-    let parts = match pattern {
-        Pat::Ident(name) => {
-            let inner = name.subpat.iter().flat_map(|(_, inner)| declared_by(inner));
-            return inner.chain([name.ident.clone()]).collect();
-        }
-        Pat::Macro(_) | Pat::Verbatim(_) => return bare_names(pattern.to_token_stream()),
-        Pat::Guard(syn::PatGuard { pat, .. })
-        | Pat::Paren(syn::PatParen { pat, .. })
-        | Pat::Reference(syn::PatReference { pat, .. })
-        | Pat::Type(syn::PatType { pat, .. }) => vec![&**pat],
-        Pat::Or(or) => or.cases.iter().collect(),
-        Pat::Slice(syn::PatSlice { elems, .. })
-        | Pat::Tuple(syn::PatTuple { elems, .. })
-        | Pat::TupleStruct(syn::PatTupleStruct { elems, .. }) => elems.iter().collect(),
-        Pat::Struct(record) => record.fields.iter().map(|field| &*field.pat).collect(),
-        _ => Vec::new(),
-    };
-    parts.into_iter().flat_map(declared_by).collect()
-}
-
 /// Whether `pattern` is `None` or `Err(..)`, which a take gives when it has taken nothing.
 pub(super) fn is_nothing(pattern: &Pat) -> bool {
     match pattern {
@@ -98,17 +76,6 @@ fn written_places(tokens: TokenStream) -> Vec<Place> {
         }
     }
     places
-}
-
-/// The names at any depth that no `.` follows. A macro or a `use` may declare any of them.
-pub(super) fn bare_names(tokens: TokenStream) -> Vec<Ident> {
-    let tokens = list(&tokens);
-    let names = |(index, token): (usize, &TokenTree)| match token {
-        TokenTree::Group(group) => bare_names(group.stream()),
-        TokenTree::Ident(name) if !is_punct(tokens.get(index + 1), '.') => vec![name.clone()],
-        _ => Vec::new(),
-    };
-    tokens.iter().enumerate().flat_map(names).collect()
 }
 
 /// Whether a `?`, an await or a `return` stands among a macro's arguments, at any depth.

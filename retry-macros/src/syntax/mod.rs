@@ -3,6 +3,7 @@
 pub(crate) mod closure;
 pub(crate) mod expr;
 mod mention;
+pub(crate) mod pattern;
 mod receiver;
 pub(crate) mod tokens;
 

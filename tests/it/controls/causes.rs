@@ -165,6 +165,22 @@ macro_rules! tests { ($($async:ident)?) => { tests!(@ [$($async)?] $); };
     }
 
     #[test]
+    fn a_name_in_a_module_is_a_type() {
+        mod codes {
+            pub const BUSY: u16 = 503;
+        }
+        use super::super::causes as api;
+
+        assert_eq!(in_each!(ApiError::Status(404), on = api::ApiError), 3);
+        assert_eq!(in_each!(Busy, on = api::ApiError | io::Error), 1);
+        assert_eq!(in_each!(ApiError::Io(reset()), except = e @ std::io::Error if e.kind() == reset().kind()), 1);
+        assert_eq!(in_each!(TimedOut::new(Duration::ZERO), case(reattempt::TimedOut, max_retries = 4)), 5);
+        assert_eq!(in_each!(ApiError::Status(404), on = api::ApiError::Io(_)), 1);
+        assert_eq!(attempts!(ApiError = ApiError::Status(404), on = api::ApiError), 3);
+        assert_eq!(attempts!(u16 = 404_u16, on = codes::BUSY | u16::MAX), 1);
+    }
+
+    #[test]
     fn so_may_a_context() {
         fn error(step: Step) -> anyhow::Error {
             anyhow!(Busy).context(step).context("saving")
@@ -211,7 +227,7 @@ fn an_expression_sees_through_a_type_that_is_known_and_infers_one_that_is_not() 
 
 #[tokio::test]
 async fn a_reset_connection_is_found_under_reqwests_error() {
-    #[retry(fixed("0"), on = e @ io::Error { .. } if e.kind() == ErrorKind::ConnectionReset)]
+    #[retry(fixed("0"), on = ErrorKind::ConnectionReset)]
     async fn get(url: &str, attempts: &mut u32) -> anyhow::Result<reqwest::Response> {
         *attempts += 1;
         Ok(reqwest::Client::builder().no_proxy().build()?.get(url).send().await?)

@@ -12,6 +12,7 @@ use super::flow::{Flow, Point, join};
 use super::{Access, Change, Effect, Hazard, Place, syntax};
 use crate::options::Options;
 use crate::syntax::expr::{last_name, ungroup};
+use crate::syntax::pattern::{bare_names, declared_by};
 use crate::syntax::tokens::{contains_ident, is_among, list};
 use crate::target::{OutputSource, Target};
 
@@ -177,7 +178,7 @@ impl<'a, 't> Walk<'a, 't> {
             match statement {
                 Stmt::Item(Item::Fn(function)) => self.locals.push(function.sig.ident.clone()),
                 Stmt::Item(Item::Use(import)) => {
-                    self.locals.extend(syntax::bare_names(import.to_token_stream()));
+                    self.locals.extend(bare_names(import.to_token_stream()));
                 }
                 _ => {}
             }
@@ -211,7 +212,7 @@ impl<'a, 't> Walk<'a, 't> {
                 // It may declare variables, as `pin!` does, which `retrying!` would take for captured
                 // ones. One that is given a text only prints or asserts.
                 if self.is_expression() && !call.mac.tokens.to_string().contains('"') {
-                    self.locals.extend(syntax::bare_names(call.mac.tokens.clone()));
+                    self.locals.extend(bare_names(call.mac.tokens.clone()));
                 }
             }
             Stmt::Item(_) => {}
@@ -336,7 +337,7 @@ impl<'a, 't> Walk<'a, 't> {
     }
 
     fn declare(&mut self, pattern: &Pat) {
-        self.locals.extend(syntax::declared_by(pattern));
+        self.locals.extend(declared_by(pattern));
     }
 
     fn is_expression(&self) -> bool {

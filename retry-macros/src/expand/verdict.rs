@@ -105,7 +105,8 @@ impl Expansion<'_> {
         let yes = code!(#krate::Retry::Yes);
         let Some(error) = self.error_in_outcome() else { return yes };
         let or_case = (!options.cases.is_empty()).then(|| code!(|| __matched.is_some()));
-        let on = options.on.iter().map(|on| self.matches(on));
+        let patterns = options.on.iter().map(|on| self.matches(on));
+        let on = (!options.on.is_empty()).then(|| code!(#(#patterns)||*)).into_iter();
         let except = options.except.iter().map(|except| self.matches(except));
         let ask = |when| self.answer(when, &self.invoke(when, &code!(__error)));
         let when = options.when.as_ref().map_or(yes.clone(), ask);

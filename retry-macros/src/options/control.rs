@@ -22,9 +22,9 @@ impl Options {
         name: &Ident,
         entry: &Entry,
     ) -> Result<()> {
-        if self.written(control).is_some() && control != Control::Case {
+        let may_repeat = matches!(control, Control::On | Control::Except | Control::Case);
+        if self.written(control).is_some() && !may_repeat {
             let advice = match control {
-                Control::On | Control::Except => "; patterns can be joined with `|`",
                 Control::Once => "; it takes several variables, as in `once(a = .., b = ..)`",
                 _ => "",
             };
@@ -32,7 +32,7 @@ impl Options {
         }
         self.names.push((control, name.clone()));
 
-        let pattern = || entry.value_with(&Pattern::read, "Error::Busy").map(Some);
+        let pattern = || entry.value_with(&Pattern::read, "Error::Busy");
         let duration = || OptionValue::duration(control.name(), entry.value("\"10s\"")?).map(Some);
         let callback = |example| {
             Callback::read(control.name(), example, &entry.value_with(&parse_leniently, example)?)
@@ -50,8 +50,8 @@ impl Options {
                 self.draft.set_policy_expression(name.span()).at(name)?;
                 self.policy = Some(object(name, entry, "a `BackOff`", "self.policy")?);
             }
-            Control::On => self.on = pattern()?,
-            Control::Except => self.except = pattern()?,
+            Control::On => self.on.push(pattern()?),
+            Control::Except => self.except.push(pattern()?),
             Control::When => self.when = sync_callback("|error| error.is_transient()")?,
             Control::Until => self.until = sync_callback("|value| value.is_ready()")?,
             Control::Otherwise => self.otherwise = sync_callback("|value| Err(Error::NotReady)")?,

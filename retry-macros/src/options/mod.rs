@@ -40,8 +40,8 @@ pub(crate) struct Options {
     names: Vec<(Control, Ident)>,
 
     pub(crate) policy: Option<Expr>,
-    pub(crate) on: Option<Pattern>,
-    pub(crate) except: Option<Pattern>,
+    pub(crate) on: Vec<Pattern>,
+    pub(crate) except: Vec<Pattern>,
     pub(crate) when: Option<Callback>,
     pub(crate) until: Option<Callback>,
     pub(crate) otherwise: Option<Callback>,

@@ -1,9 +1,10 @@
-use proc_macro2::TokenStream;
+use proc_macro2::{Ident, TokenStream};
 use quote::ToTokens;
 use syn::parse::{Parse, ParseStream};
 use syn::spanned::Spanned;
 use syn::{Error, Expr, Pat, Path, Result, Token};
 
+use crate::syntax::mentions;
 use crate::syntax::pattern::declared_by;
 use crate::syntax::tokens::starts_uppercase;
 
@@ -33,6 +34,7 @@ impl Pattern {
             }
         }
         let read: Self = input.parse()?;
+        read.check_guard()?;
         match &read.pattern {
             Pat::Ident(binding)
                 if read.guard.is_none()
@@ -47,6 +49,25 @@ impl Pattern {
             }
             _ => Ok(read),
         }
+    }
+}
+
+impl Pattern {
+    /// The guard is tried with each alternative, so it can use only what all of them bind.
+    fn check_guard(&self) -> Result<()> {
+        let bound = Vec::from_iter(self.alternatives().into_iter().map(declared_by));
+        let uses = mentions(self.guard.to_token_stream());
+        let is_missed = |name: &&Ident| {
+            !starts_uppercase(name)
+                && uses.iter().any(|used| used.is_of(name))
+                && !bound.iter().all(|names| names.contains(name))
+        };
+        let Some(name) = bound.iter().flatten().find(is_missed) else { return Ok(()) };
+        let message = format!(
+            "the guard applies to every alternative, and not all of them have `{name}`; write the \
+             option twice, each with its own pattern and guard, as in `on = A, on = B({name}) if ..`"
+        );
+        Err(Error::new_spanned(name, message))
     }
 }
 

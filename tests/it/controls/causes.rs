@@ -181,6 +181,50 @@ macro_rules! tests { ($($async:ident)?) => { tests!(@ [$($async)?] $); };
     }
 
     #[test]
+    fn on_and_except_may_be_repeated_each_with_its_own_guard() {
+        macro_rules! filtered { ($error:expr) => {
+            in_each!(
+                $error,
+                on = ApiError::Status(code) if *code >= 500,
+                except = ApiError::Status(501),
+                on = Busy,
+                except = ApiError::Status(code) if *code > 599,
+            )
+        }}
+
+        assert_eq!([filtered!(ApiError::Status(503)), filtered!(Busy)], [3, 3]);
+        assert_eq!([filtered!(ApiError::Status(404)), filtered!(reset())], [1, 1]);
+        assert_eq!([filtered!(ApiError::Status(501)), filtered!(ApiError::Status(600))], [1, 1]);
+    }
+
+    #[test]
+    fn a_functions_on_replaces_all_of_its_blocks() {
+        struct Api(u32);
+
+        #[retry(fixed("0"), on = 1, on = 2)]
+        impl Api {
+            #[retry]
+            $($async)? fn inherits(&mut self, code: u8) -> Result<(), u8> {
+                self.0 += 1;
+                Err(code)
+            }
+
+            #[retry(on = 3)]
+            $($async)? fn replaces(&mut self, code: u8) -> Result<(), u8> {
+                self.0 += 1;
+                Err(code)
+            }
+        }
+
+        let attempts = [1, 2, 3].map(|code| {
+            let (mut first, mut second) = (Api(0), Api(0));
+            assert_eq!((run(first.inherits(code)), run(second.replaces(code))), (Err(code), Err(code)));
+            (first.0, second.0)
+        });
+        assert_eq!(attempts, [(3, 1), (3, 1), (1, 3)]);
+    }
+
+    #[test]
     fn so_may_a_context() {
         fn error(step: Step) -> anyhow::Error {
             anyhow!(Busy).context(step).context("saving")

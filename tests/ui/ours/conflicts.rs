@@ -10,7 +10,7 @@ fn f2() -> Result<u8, u8> {
     Ok(1)
 }
 
-#[retry(on = 1, on = 2)]
+#[retry(on = Error::Busy | Error::Http(e) if e.is_connect())]
 fn f3() -> Result<u8, u8> {
     Ok(1)
 }

@@ -45,4 +45,16 @@ fn no_answer() -> Result<(), Other> {
     Ok(())
 }
 
+#[derive(PartialEq)]
+struct SqlState(u16);
+
+impl SqlState {
+    const DEADLOCK: Self = Self(1);
+}
+
+#[retry(on = SqlState::DEADLOCK)]
+fn no_error_and_no_display() -> anyhow::Result<()> {
+    Ok(())
+}
+
 fn main() {}

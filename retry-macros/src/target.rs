@@ -57,6 +57,8 @@ pub(crate) struct Binding {
     pub(crate) has_written_type: bool,
     /// It is `mut`, and has the name of a parameter, unlike a `once` variable or most locals.
     pub(crate) is_mut_argument: bool,
+    /// It is a parameter that is written as a channel's `Receiver`, or a reference to one.
+    pub(crate) is_channel: bool,
     /// The user wrote `mut`.
     pub(crate) is_mut: bool,
     /// A statement before the body may have moved it, or a part of it.
@@ -113,6 +115,7 @@ impl Binding {
             origin,
             has_written_type: false,
             is_mut_argument: false,
+            is_channel: false,
             is_mut: false,
             may_be_moved: false,
             conditions: Vec::new(),

@@ -7,7 +7,7 @@ use syn::spanned::Spanned;
 use syn::{Expr, UnOp};
 
 use super::{Expansion, at};
-use crate::state::{self, Access, Change, Effect, Hazard, Kind, Place, Route, Wording};
+use crate::state::{self, Access, Change, CloneOf, Effect, Hazard, Kind, Route, Wording};
 use crate::syntax::expr::ungroup;
 use crate::syntax::tokens::{is_punct, list};
 use crate::target::{Origin, RefKind};
@@ -38,9 +38,10 @@ impl Expansion<'_> {
         };
         let mut code = TokenStream::new();
         if kinds != [Kind::Any] {
-            let subject = self.probe(&self.subject(&change.access)?, &change.access.place);
             let changeable = if change.is_mutable { code!(mutable) } else { code!(immutable) };
-            code.extend(code!(let __kind = #subject.#changeable().kind();));
+            let kind =
+                self.ask(&self.subject(&change.access)?, &code!(#changeable().kind()), change);
+            code.extend(code!(let __kind = #kind;));
         }
         for &kind in kinds {
             code.extend(match kind {
@@ -49,13 +50,14 @@ impl Expansion<'_> {
                 Kind::Buffer => code!(let __found = (__kind.1,);),
             });
             if may_clone {
-                let probe = self.probe(&variable.to_token_stream(), &change.access.place);
                 let sort = if change.effect == Effect::Assigns {
                     code!(by_clone)
                 } else {
                     code!(by_fresh_clone)
                 };
-                code.extend(code!(let __found = #probe.#sort(__found.0);));
+                let question = code!(if_found(__found.0).#sort(__found.0));
+                let sorted = self.ask(&variable.to_token_stream(), &question, change);
+                code.extend(code!(let __found = #sorted;));
                 code.extend((!is_cloned).then(|| self.refuse(hazard, kind, true)));
             }
             code.extend(self.refuse(hazard, kind, false));
@@ -65,11 +67,11 @@ impl Expansion<'_> {
     }
 
     /// Declares `__found` for a change that counts whatever the type, but for our own `Cooldown::extend`.
-    fn certain(&self, Change { effect, access, .. }: &Change) -> TokenStream {
+    fn certain(&self, change @ Change { effect, access, .. }: &Change) -> TokenStream {
         let private = &self.private;
         let subject = self.subject(access).filter(|_| *effect == Effect::Adds);
-        let probe = subject.map(|subject| self.probe(&subject, &access.place));
-        let found = probe.map_or(code!(#private::state::Change), |probe| code!(#probe.added_to()));
+        let found = subject.map(|subject| self.ask(&subject, &code!(added_to()), change));
+        let found = found.unwrap_or(code!(#private::state::Change));
         code!(let __found = (#found,);)
     }
 
@@ -88,13 +90,14 @@ impl Expansion<'_> {
         is_own && *route != Route::Lock && *effect != Effect::Receives
     }
 
-    /// The start of a lookup about the type of `value`, which is `place` or its variable.
-    fn probe(&self, value: &TokenStream, place: &Place) -> TokenStream {
+    /// Puts a `question` about the type of `value`, which is the changed place or its variable.
+    fn ask(&self, value: &TokenStream, question: &TokenStream, change: &Change) -> TokenStream {
         let private = &self.private;
-        if self.target.binding(&place.variable).is_some_and(|binding| binding.has_written_type) {
-            return code!(#private::probe(&#value, #private::IS_WRITTEN));
-        }
-        code!(#private::probe(&#value, #private::is_inferred!(&#value)))
+        let is_inferred = match self.target.binding(&change.access.place.variable) {
+            Some(binding) if binding.has_written_type => code!(#private::IS_WRITTEN),
+            _ => code!(#private::is_inferred!(&*__place)),
+        };
+        code!(match &#value { __place => #private::probe(__place, #is_inferred).#question })
     }
 
     /// An expression with the type of what the body changes.
@@ -150,9 +153,13 @@ impl Expansion<'_> {
         kind: Kind,
         clone_helps: bool,
     ) -> TokenStream {
-        let private = &self.private;
+        let (private, binding) =
+            (&self.private, self.target.binding(&change.access.place.variable));
+        let is_captured = binding.is_none_or(|binding| binding.origin == Origin::Outside);
+        let clone =
+            clone_helps.then_some(if is_captured { CloneOf::Captured } else { CloneOf::Own });
         let Wording { message, label, notes } =
-            Wording::new(change, kind, clone_helps, self.options.judges_values());
+            Wording::new(change, kind, clone, self.options.judges_values());
         let index = if clone_helps { code!(1) } else { code!(0) };
         let code = change.code.unwrap_or(&change.access.place.variable);
         let found = spread(code, &code!(__found), &code!(.#index));

@@ -132,7 +132,11 @@ impl Scope<'_> {
         match pattern {
             Pat::Ident(simple) if simple.by_ref.is_none() && simple.subpat.is_none() => {
                 let ref_kind = ty.map(ref_kind);
+                let known = self.bindings.len();
                 self.bind(&simple.ident, &mut simple.mutability, ref_kind, false, attributes);
+                for binding in &mut self.bindings[known..] {
+                    binding.is_channel = ty.is_some_and(is_channel);
+                }
             }
             _ => self.parts(pattern, ty, false, attributes),
         }
@@ -202,6 +206,7 @@ impl Scope<'_> {
             ref_kind: ref_kind.unwrap_or(RefKind::Owned),
             has_written_type: ref_kind.is_some(),
             is_mut_argument: false,
+            is_channel: false,
             is_mut: mutability.is_some(),
             // Where a pattern looks through a reference, it cannot say `mut`.
             origin: if is_behind_reference && mutability.is_none() {
@@ -279,6 +284,14 @@ fn ref_kind(ty: &Type) -> RefKind {
         Some(last) if last.ident == "Pin" => RefKind::Pinned,
         Some(last) if last.ident == "Option" => RefKind::Optional,
         _ => RefKind::Owned,
+    }
+}
+
+fn is_channel(ty: &Type) -> bool {
+    match ungroup(ty) {
+        Type::Reference(reference) => is_channel(&reference.elem),
+        Type::Path(path) => path.path.segments.last().is_some_and(|last| last.ident == "Receiver"),
+        _ => false,
     }
 }
 

@@ -22,7 +22,7 @@ use crate::syntax::tokens::{is_ident, is_punct};
 use crate::target::{OutputSource, Target};
 pub(crate) use place::{Access, Place, Route};
 use walk::Walk;
-pub(crate) use wording::Wording;
+pub(crate) use wording::{CloneOf, Wording};
 
 /// What a body does to a place. The later ones are changes only for some types.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -69,7 +69,8 @@ pub(crate) struct Hazard<'a> {
 
 /// The body, if it may have something to check. One that does not parse is left to rustc.
 pub(crate) fn parse(target: &Target, options: &Options) -> Option<Expr> {
-    let changeable = target.bindings.iter().filter(|binding| binding.may_change());
+    let changeable =
+        target.bindings.iter().filter(|binding| binding.may_change() || binding.is_channel);
     let variables = Vec::from_iter(changeable.map(|binding| binding.name.to_string()));
     // In `retrying!`, any variable may turn out to be a `&mut`.
     let is_suspect = target.output.source == OutputSource::Inference

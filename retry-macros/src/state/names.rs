@@ -26,9 +26,10 @@ pub(super) fn effect(method: &str, arguments: usize) -> Option<Effect> {
     }
 }
 
-/// Whether a body without this word, or another that it holds for, changes nothing by a call.
+/// Whether a call of this name may change something. A body with no such word makes no change by a call.
 pub(super) fn may_change(word: &str) -> bool {
-    matches!(word, "take" | "replace" | "clear" | "writeln") || effect(word, 0).is_some()
+    matches!(word, "take" | "replace" | "clear" | "truncate" | "remove" | "writeln")
+        || effect(word, 0).is_some()
 }
 
 /// The route of a method that leads from a place to its contents.
@@ -78,7 +79,7 @@ pub(super) fn overwrites(callee: &str) -> bool {
 /// Whether a lone name among the callee's arguments is most likely a function.
 pub(super) fn takes_function(callee: &str) -> bool {
     let starts = ["map", "filter", "find", "fold", "inspect", "is_", "sort", "spawn", "try_f"];
-    let ends = ["_by", "_each", "_else", "_fn", "_key", "_map", "_while", "then"];
+    let ends = ["_by", "_each", "_else", "_fn", "_init", "_key", "_map", "_while", "then"];
     starts.iter().any(|start| callee.starts_with(start))
         || ends.iter().any(|end| callee.ends_with(end))
         || matches!(callee, "all" | "any" | "position" | "reduce" | "retain")

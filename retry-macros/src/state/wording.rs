@@ -8,9 +8,23 @@ pub(crate) struct Wording {
     pub(crate) notes: Vec<String>,
 }
 
+/// What `clone` would copy, where it would help.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum CloneOf {
+    /// An argument or a `once` variable, which nobody sees after the call.
+    Own,
+    /// A variable round a `retrying!`, where the code that follows may expect to see the change.
+    Captured,
+}
+
 impl Wording {
     /// `is_judged` says that `until` or `retry_if` is written.
-    pub(crate) fn new(change: &Change, kind: Kind, clone_helps: bool, is_judged: bool) -> Self {
+    pub(crate) fn new(
+        change: &Change,
+        kind: Kind,
+        clone: Option<CloneOf>,
+        is_judged: bool,
+    ) -> Self {
         let (place, variable) = (&change.access.place, Place::whole(&change.access.place.variable));
         let later = if is_judged {
             "after the retried call, since `until` or `retry_if` may reject any result"
@@ -28,7 +42,7 @@ impl Wording {
                 "without what the failed attempt took",
                 "what this takes is lost if a later step fails",
                 format!("borrow or copy what you need, and remove it {later}"),
-                "the body puts it back, or it is fine to lose it",
+                "the body removes only what is done, puts it back, or may lose it",
             ),
             (Effect::Receives, _) => (
                 "without what the failed attempt received",
@@ -58,11 +72,14 @@ impl Wording {
         let is_passed = (change.effect, kind) == (Effect::Lends, Kind::Buffer)
             && change.access.route != Route::Lock;
         let notes = [
-            is_passed.then(|| format!("if it only has to be read, pass `&{place}[..]`")),
-            clone_helps.then(|| {
+            is_passed.then(|| format!("if it only has to be read, pass `&{place}[..]`, or `&mut {place}[..]` to have it overwritten")),
+            (clone == Some(CloneOf::Own)).then(|| {
                 format!("add `clone({variable})` to the options, and each attempt changes a copy of its own")
             }),
             Some(remedy),
+            (clone == Some(CloneOf::Captured)).then(|| {
+                format!("if `{variable}` itself should stay as it is, add `clone({variable})` to the options, and each attempt changes only a copy")
+            }),
             Some(format!("if {meant}, add `resume({place})` to the options")),
         ];
         let mut notes = Vec::from_iter(notes.into_iter().flatten());

@@ -9,11 +9,11 @@ use super::probe::Probe;
 use crate::cooldown::Cooldown;
 
 /// A change that a retry must not find.
-#[derive(Debug)]
+#[derive(Clone, Copy, Debug)]
 pub struct Change;
 
 /// The lack of one.
-#[derive(Debug)]
+#[derive(Clone, Copy, Debug)]
 pub struct NoChange;
 
 /// Stands in for `.await`.
@@ -95,11 +95,33 @@ kinds! {
     0: => NoChange, NoChange;
 }
 
+/// [`Change`] or [`NoChange`].
+pub trait Found {
+    /// The type to go on asking about, if any.
+    type Subject<T: ?Sized>: ?Sized;
+}
+
+impl Found for Change {
+    type Subject<T: ?Sized> = T;
+}
+
+impl Found for NoChange {
+    type Subject<T: ?Sized> = ();
+}
+
+impl<T: ?Sized, K> Probe<T, K, 3> {
+    /// Goes on asking about `T` only for a change. rustc cannot tell yet whether a closure is `Clone`,
+    /// and would take it on trust.
+    pub fn if_found<F: Found>(&self, _: F) -> Probe<F::Subject<T>, K, 3> {
+        Probe::NEW
+    }
+}
+
 macro_rules! clones {
     ($(impl[$($parameter:tt)*] $probe:ty: $($method:ident),* => $sorted:ty;)*) => {$(
         impl<$($parameter)*> $probe {$(
             /// Puts what was found second if a clone would help, and else first.
-            pub fn $method<Found>(&self, _: Found) -> $sorted {
+            pub fn $method<F>(&self, _: F) -> $sorted {
                 never()
             }
         )*}
@@ -109,8 +131,8 @@ macro_rules! clones {
 // A pointer that is not `DerefMut`, such as a `&File` or an `Arc<File>`, shares its target with its
 // clones. A `&[u8]` does too, but there it is the pointer that moves on.
 clones! {
-    impl[T: Clone + DerefMut] Probe<T, (), 3>: by_fresh_clone => (NoChange, Found);
-    impl[T: Deref<Target: Sized>] Probe<T, (), 2>: by_fresh_clone => (Found, NoChange);
-    impl[T: Clone] Probe<T, (), 1>: by_fresh_clone, by_clone => (NoChange, Found);
-    impl[T: ?Sized, K] Probe<T, K, 0>: by_fresh_clone, by_clone => (Found, NoChange);
+    impl[T: Clone + DerefMut] Probe<T, (), 3>: by_fresh_clone => (NoChange, F);
+    impl[T: Deref<Target: Sized>] Probe<T, (), 2>: by_fresh_clone => (F, NoChange);
+    impl[T: Clone] Probe<T, (), 1>: by_fresh_clone, by_clone => (NoChange, F);
+    impl[T: ?Sized, K] Probe<T, K, 0>: by_fresh_clone, by_clone => (F, NoChange);
 }

@@ -247,3 +247,22 @@ async fn the_block_that_a_closure_ends_in_is_its_result() {
     .await;
     assert_eq!((stored.unwrap(), rows.lock().unwrap().len()), ((), 1));
 }
+
+#[test]
+fn an_expression_may_reach_a_client_through_as_mut_and_lend_a_closure() {
+    let (server, mut seen) = (Server::new(), 0);
+    let (mut client, mut note) = (Some(Client(&server)), |row| seen = row);
+    retrying!(fixed("0"), || {
+        (0..2).for_each(&mut note);
+        client.as_mut().unwrap().write_row(7)
+    })
+    .unwrap();
+    assert_eq!((server.kept.take(), seen), (vec![7], 1));
+}
+
+#[test]
+fn a_change_that_is_mapped_over_a_success() {
+    let (server, mut rows) = (Server::new(), vec![1]);
+    retrying!(fixed("0"), || server.store(rows.clone()).map(|()| rows.clear())).unwrap();
+    assert_eq!((server.kept.take(), rows.len()), (vec![vec![1]], 0));
+}

@@ -145,6 +145,24 @@ mod takes {
     }
 
     #[retry]
+    fn iterated(inbox: &Receiver<u32>, other: Receiver<u32>) -> Result<()> {
+        for job in inbox { //~ `inbox` without
+            store(job)?;
+        }
+        for job in other.iter() { //~ `other` without
+            store(job)?;
+        }
+        Ok(())
+    }
+
+    #[retry]
+    fn from_the_front(rows: &mut Vec<u32>, text: &mut String) -> Result<()> {
+        let (row, copy) = (rows.remove(0), text.clone()); //~ `rows` without
+        text.truncate(0); //~ `text` without
+        store((row, copy))
+    }
+
+    #[retry]
     async fn shared(inbox: &tokio::sync::Mutex<tokio::sync::mpsc::Receiver<u32>>) -> Result<()> {
         let job = inbox.lock().await.recv().await; //~ `inbox` without
         post(job).await
@@ -318,9 +336,14 @@ mod expressions {
     fn inferred() {
         let mut rows = Vec::new();
         retrying!(|| {
-            rows.push(1); //~ `rows` with what
+            rows.push(1); //~ if `rows` itself should stay as it is
             store(0)
         });
+    }
+
+    fn lines(reader: &mut impl io::BufRead) {
+        use io::BufRead;
+        retrying!(|| reader.lines().try_for_each(store)); //~ `reader` where
     }
 
     impl Outbox {

@@ -121,7 +121,7 @@ impl<'a, 't> Walk<'a, 't> {
                 walk.block(&each.body, Role::Dropped);
             }),
             Expr::ForLoop(each) => {
-                self.hand_over(&each.expr, Effect::Uses);
+                self.iterate(&each.expr);
                 self.repeat_or_skip(&each.label, |walk| {
                     walk.declare(&each.pat);
                     walk.block(&each.body, Role::Dropped);
@@ -143,6 +143,15 @@ impl<'a, 't> Walk<'a, 't> {
             Expr::Return(leave) => {
                 let role = if self.is_in_closure { Role::Operand } else { Role::Result };
                 leave.expr.iter().for_each(|value| self.expr(value, role));
+            }
+            // The closure runs only after a success, so nothing can fail after it.
+            Expr::MethodCall(call)
+                if role == Role::Result
+                    && !self.is_judged
+                    && is_among(&call.method, &["map", "inspect"])
+                    && matches!(call.args.first(), Some(Expr::Closure(_))) =>
+            {
+                self.expr(&call.receiver, role);
             }
             operation => {
                 let value = self.operation(operation, role);

@@ -100,7 +100,7 @@ impl<'a> Walk<'a, '_> {
     }
 
     /// Gives `expr` to other code, which has the `effect` on a place that it gets a `&mut` of.
-    pub(super) fn hand_over(&mut self, expr: &'a Expr, effect: Effect) {
+    fn hand_over(&mut self, expr: &'a Expr, effect: Effect) {
         let value = self.lend(expr, effect);
         self.consume(value);
     }
@@ -120,6 +120,27 @@ impl<'a> Walk<'a, '_> {
             self.flow.change(Change { is_mutable, ..change });
         }
         value
+    }
+
+    /// The head of a `for` loop. Over a channel, each round receives.
+    pub(super) fn iterate(&mut self, expr: &'a Expr) {
+        let source = match expr {
+            Expr::MethodCall(call) if call.method == "iter" => &call.receiver,
+            Expr::Reference(borrow) => &borrow.expr,
+            other => other,
+        };
+        let is_of_channel = |place: &Place| {
+            place.fields.is_empty()
+                && self.is_outside(&place.variable)
+                && self.binding(place).is_some_and(|binding| binding.is_channel)
+        };
+        match Place::written_as(source).filter(is_of_channel) {
+            Some(place) => {
+                let access = Access { place, route: Route::Fields, expr: None };
+                self.flow.change(self.change(Effect::Receives, access, Some(expr)));
+            }
+            None => self.hand_over(expr, Effect::Uses),
+        }
     }
 
     fn method_call(&mut self, expr: &'a Expr, call: &'a ExprMethodCall, role: Role) -> Value<'a> {
@@ -143,8 +164,19 @@ impl<'a> Walk<'a, '_> {
             }
         };
         self.arguments(&call.args, &method);
+        let is_zero = call.args.first().map(|first| first.to_token_stream().to_string() == "0");
         let effect = match names::effect(&method, count) {
-            _ if method == "clear" && count == 0 => return self.clear(access, expr),
+            _ if matches!((&*method, is_zero), ("clear", None) | ("truncate", Some(true))) => {
+                return self.clear(access, expr);
+            }
+            // With any other argument, it may be a map's.
+            _ if method == "remove" && is_zero == Some(true) => Some(Effect::Takes),
+            // These take a `&mut` reader by value, and so pass it on.
+            _ if matches!(&*method, "lines" | "bytes") && access.place.fields.is_empty() => {
+                let change = self.change(Effect::Uses, access.clone(), Some(expr));
+                self.flow.change(Change { is_mutable: false, ..change });
+                None
+            }
             // A method whose result matters sends something, as a client's `push` does.
             Some(Effect::Adds) if role != Role::Dropped => None,
             effect => effect,

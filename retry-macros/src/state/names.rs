@@ -17,8 +17,6 @@ pub(super) fn effect(method: &str, arguments: usize) -> Option<Effect> {
         _ => match method.split_once('_').map_or(method, |(verb, _)| verb) {
             "pop" => Some(Effect::Takes),
             "push" | "extend" => Some(Effect::Adds),
-            // These leave a stream's position alone, as `write_all_at` and `read_timeout` do.
-            _ if method.ends_with("_at") || method.ends_with("_timeout") => None,
             "read" | "put" if method.contains('_') => Some(Effect::Writes),
             "write" => Some(Effect::Writes),
             _ => None,
@@ -30,6 +28,19 @@ pub(super) fn effect(method: &str, arguments: usize) -> Option<Effect> {
 pub(super) fn may_change(word: &str) -> bool {
     matches!(word, "take" | "replace" | "clear" | "truncate" | "remove" | "writeln")
         || effect(word, 0).is_some()
+}
+
+/// Whether a method leaves a stream where it is, as `write_all_at` and `set_read_timeout` do.
+pub(super) fn moves_no_data(method: &str) -> bool {
+    let is_setting = method.starts_with("set_") || method.ends_with("_addr");
+    is_setting
+        || method.ends_with("_at")
+        || matches!(method, "flush" | "read_timeout" | "write_timeout" | "metadata" | "sync_all")
+}
+
+/// Whether the callee looks at what its closure gives, which `for_each` and `map` need not.
+pub(super) fn uses_result(callee: &str) -> bool {
+    matches!(callee, "and_then" | "or_else" | "try_for_each" | "try_fold")
 }
 
 /// The route of a method that leads from a place to its contents.

@@ -134,13 +134,14 @@ macro_rules! tests { ($($async:ident)?) => {
         #[retry(fixed("0"))]
         $($async)? fn send(mut client: Client<'_>, mut next: impl FnMut() -> u32) -> Result<()> {
             client.push(next())?;
+            Ok(next()).and_then(|row| client.push(row))?;
             client.write_row(next())?;
             Client::push(&mut client, std::iter::repeat_with(&mut next).next().unwrap())
         }
 
         let server = Server::new();
         run(send(Client(&server), || 7)).unwrap();
-        assert_eq!(server.kept.take(), [7; 3]);
+        assert_eq!(server.kept.take(), [7; 4]);
     }
 
     #[test]
@@ -265,4 +266,16 @@ fn a_change_that_is_mapped_over_a_success() {
     let (server, mut rows) = (Server::new(), vec![1]);
     retrying!(fixed("0"), || server.store(rows.clone()).map(|()| rows.clear())).unwrap();
     assert_eq!((server.kept.take(), rows.len()), (vec![vec![1]], 0));
+}
+
+#[test]
+fn a_call_on_a_stream_that_moves_no_data() {
+    #[retry]
+    fn finish(file: &mut std::fs::File) -> Result<u64> {
+        file.set_len(2)?;
+        file.flush()?;
+        Ok(file.metadata()?.len())
+    }
+
+    assert_eq!(finish(&mut tempfile::tempfile().unwrap()).unwrap(), 2);
 }

@@ -262,6 +262,11 @@ mod lends {
         }
 
         #[retry]
+        fn adapted(&mut self) -> Result<String> {
+            io::read_to_string((&mut self.body).take(9)) //~ `self.body` where
+        }
+
+        #[retry]
         fn buffers(&mut self) -> Result<()> {
             store(&mut self.pending)?; //~ pass `&self.pending[..]`
             store(&mut self.queue)?; //~ `self.queue` as the failed attempt left it

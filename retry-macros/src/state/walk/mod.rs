@@ -6,7 +6,7 @@ use std::mem;
 
 use proc_macro2::Ident;
 use quote::ToTokens;
-use syn::{Arm, Attribute, Block, Expr, ExprIf, Item, Label, Lifetime, Pat, Stmt};
+use syn::{Arm, Attribute, Block, Expr, ExprClosure, ExprIf, Item, Label, Lifetime, Pat, Stmt};
 
 use super::flow::{Flow, Point, join};
 use super::{Access, Change, Effect, Hazard, Place, syntax};
@@ -103,11 +103,8 @@ impl<'a, 't> Walk<'a, 't> {
             | Expr::Unsafe(syn::ExprUnsafe { block, .. }) => self.block(block, role),
             // `retrying!` awaits the block that its closure ends in.
             Expr::Async(future) if role == Role::Result => self.block(&future.block, role),
-            Expr::Async(future) => self.closure(|walk| walk.block(&future.block, Role::Operand)),
-            Expr::Closure(closure) => self.closure(|walk| {
-                closure.inputs.iter().for_each(|input| walk.declare(input));
-                walk.expr(&closure.body, Role::Dropped);
-            }),
+            Expr::Async(future) => self.deferred(|walk| walk.block(&future.block, Role::Operand)),
+            Expr::Closure(closure) => self.closure(closure, Role::Dropped),
             Expr::If(choice) => self.choice(choice, role),
             Expr::Match(choice) => self.arms(&choice.expr, &choice.arms, role),
             Expr::Loop(each) => {
@@ -286,7 +283,15 @@ impl<'a, 't> Walk<'a, 't> {
         mem::replace(&mut self.flow.here, start)
     }
 
-    fn closure(&mut self, code: impl FnOnce(&mut Self)) {
+    fn closure(&mut self, closure: &'a ExprClosure, role: Role) {
+        self.deferred(|walk| {
+            closure.inputs.iter().for_each(|input| walk.declare(input));
+            walk.expr(&closure.body, role);
+        });
+    }
+
+    /// Walks the `code` of a closure or an async block, as if that may run where it is written.
+    fn deferred(&mut self, code: impl FnOnce(&mut Self)) {
         let was_in_closure = mem::replace(&mut self.is_in_closure, true);
         let end = self.branch(code);
         self.is_in_closure = was_in_closure;

@@ -145,7 +145,10 @@ impl<'a> Walk<'a, '_> {
 
     fn method_call(&mut self, expr: &'a Expr, call: &'a ExprMethodCall, role: Role) -> Value<'a> {
         let (method, count) = (call.method.to_string(), call.args.len());
-        let receiver = self.value(without_mut_borrow(&call.receiver).0, Role::Operand);
+        let receiver = match without_mut_borrow(&call.receiver) {
+            (_, true) => self.lend(&call.receiver, Effect::Uses),
+            (receiver, false) => self.value(receiver, Role::Operand),
+        };
         let route = names::route(&method, count);
         let access = match (receiver, route) {
             (Value::Place(access), None) => access,
@@ -168,6 +171,10 @@ impl<'a> Walk<'a, '_> {
         let effect = match names::effect(&method, count) {
             _ if matches!((&*method, is_zero), ("clear", None) | ("truncate", Some(true))) => {
                 return self.clear(access, expr);
+            }
+            _ if names::moves_no_data(&method) => {
+                self.flow.reads.push(access.place);
+                return Value::Other;
             }
             // With any other argument, it may be a map's.
             _ if method == "remove" && is_zero == Some(true) => Some(Effect::Takes),
@@ -225,6 +232,9 @@ impl<'a> Walk<'a, '_> {
         for argument in arguments {
             match argument {
                 Expr::Path(_) if may_be_function => self.expr(argument, Role::Operand),
+                Expr::Closure(closure) if names::uses_result(callee) => {
+                    self.closure(closure, Role::Operand)
+                }
                 _ => self.hand_over(argument, effect),
             }
         }

@@ -32,8 +32,8 @@ const PAIRS: [(&str, &str); 3] = [
 /// | GitHub, Discord, Docker Hub's API | `x-ratelimit-remaining: 0` and `x-ratelimit-reset` | yes |
 /// | X, Okta | `x-rate-limit-remaining: 0` and `x-rate-limit-reset` | yes |
 /// | GitLab | `ratelimit-remaining: 0` and `ratelimit-reset` | yes |
-/// | servers that follow the IETF draft | `ratelimit: "default";r=0;t=30` | yes |
-/// | those that follow its earlier versions | `ratelimit: limit=100, remaining=0, reset=30` | yes |
+/// | servers that follow the IETF draft | `ratelimit: "default";a=0;w=30` | yes |
+/// | those that follow its earlier versions | `ratelimit: "default";r=0;t=30`, or `ratelimit: limit=100, remaining=0, reset=30` | yes |
 /// | Atlassian | an ISO 8601 time in `x-ratelimit-reset` | `None`; it sends `Retry-After` too |
 /// | Docker Hub's pulls | `ratelimit-remaining: 0;w=21600` | `None`, as that is the window's length |
 /// | OpenAI | `x-ratelimit-reset-tokens: 6m0s` | `None`, as that is when the quota is full again |
@@ -71,7 +71,10 @@ fn of_field(line: &str) -> Option<Duration> {
     // A quota's name may hold anything, and tells us nothing.
     let unescaped = line.replace(r"\\", "").replace(r#"\""#, "");
     let line: String = unescaped.split('"').step_by(2).collect();
-    let of_item = |item| if_used_up(value(item, ';', "r")?, value(item, ';', "t")?);
+    let of_item = |item| {
+        let read = |left, time| if_used_up(value(item, ';', left)?, value(item, ';', time)?);
+        read("a", "w").or_else(|| read("r", "t"))
+    };
     let of_earlier_draft =
         || if_used_up(value(&line, ',', "remaining")?, value(&line, ',', "reset")?);
     line.split(',').filter_map(of_item).max().or_else(of_earlier_draft)

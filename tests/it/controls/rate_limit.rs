@@ -77,6 +77,7 @@ fn without_a_date_our_clock_counts() {
 fn the_ietf_field() {
     assert_eq!(field(r#""default";r=0;t=30"#), Some(secs(30)));
     assert_eq!(field(r#"default; t=30; pk=:dHJpYWw=:; r=0; note="t=9""#), Some(secs(30)));
+    assert_eq!(field(r#""default";a=0;w=30, "day";a=9;w=8000"#), Some(secs(30)));
     assert_eq!(field("limit=100, remaining=0, reset=60"), Some(secs(60)));
     assert_eq!(field(r#""a\";r=0;t=9,\\";r=0;t=2"#), Some(secs(2)));
 }
@@ -98,7 +99,16 @@ fn rubbish_and_halves_give_none() {
         assert_eq!(field(&format!("a;r=0;t={rubbish}")), None, "{rubbish}");
     }
     assert_eq!(reset(&["x-ratelimit-reset: 30", "ratelimit-remaining: 0"]), None);
-    for half in ["a;r=0", "a;t=5", "a;r=0, b;t=5", "a;rr=0;t=5", r#""a;r=0;t=5"#, "reset=5"] {
+    for half in [
+        "a;r=0",
+        "a;a=0",
+        "a;r=0;w=5",
+        "a;t=5",
+        "a;r=0, b;t=5",
+        "a;rr=0;t=5",
+        r#""a;r=0;t=5"#,
+        "reset=5",
+    ] {
         assert_eq!(field(half), None, "{half}");
     }
 }

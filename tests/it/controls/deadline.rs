@@ -115,3 +115,28 @@ async fn after_a_success_a_retriers_deadline_waits_for_the_next_failure() {
     sleep(secs(60)).await;
     assert_eq!(retrier.failed("down", None), Err(Reason::Deadline));
 }
+
+/// The rows for backoff's default and Spring's `timeout`. The error has no `From<TimedOut>`, as
+/// reqwest's has not.
+#[tokio::test(start_paused = true)]
+async fn the_deadlines_on_the_page_on_migrating_let_a_running_attempt_finish() {
+    macro_rules! row { ($($option:tt)*) => {{
+        let squeezed = |text: &str| text.split_whitespace().collect::<String>();
+        let page = squeezed(include_str!("../../../docs/migrating.md"));
+        assert!(page.contains(&squeezed(concat!("`", stringify!($($option)*), "`"))));
+
+        #[reattempt::retry($($option)*)]
+        async fn slow() -> Result<u8, String> {
+            tokio::time::sleep(std::time::Duration::from_secs(3600)).await;
+            Ok(1)
+        }
+        assert_eq!(slow().await, Ok(1));
+    }}}
+
+    row!(
+        exponential(initial = "500ms", multiplier = 1.5, max = "1m", jitter = 0.5),
+        deadline = "15m",
+        timeout = None
+    );
+    row!(deadline = "10s", timeout = None);
+}

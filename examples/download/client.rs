@@ -2,23 +2,32 @@
 
 use anyhow::{Context, Result, bail, ensure};
 use reattempt::retry;
-use reqwest::{Client, Response, StatusCode, Url, Version};
+use reqwest::{Client, ClientBuilder, Response, StatusCode, Url, Version};
 use std::time::Duration;
 use tokio::time::timeout;
 
 const STALL: Duration = Duration::from_secs(10);
 
+/// A client that leaves bodies as they are stored, since a range counts the stored bytes.
+pub struct RawClient(Client);
+
+impl RawClient {
+    pub fn new(builder: ClientBuilder) -> reqwest::Result<Self> {
+        builder.no_gzip().no_brotli().no_zstd().no_deflate().build().map(Self)
+    }
+}
+
 #[retry(
     exponential(initial = "100ms", jitter = full),
     max_attempts = 3,
-    except = error @ reqwest::Error if !may_pass(error),
+    except = error @ reqwest::Error if is_final(error),
     // The validator of the bytes in `file`, and the length that they have to reach.
     once(mut kept = None::<(Url, String)>, mut length = None, mut versions = 0_u32),
     // A new version starts from nothing, but a file that keeps changing must not keep us here.
     progress = (versions.min(3), file.len()),
 )]
-pub async fn download(client: &Client, url: &str, file: &mut Vec<u8>) -> Result<()> {
-    let mut request = client.get(url).header("accept-encoding", "identity");
+pub async fn download(client: &RawClient, url: &str, file: &mut Vec<u8>) -> Result<()> {
+    let mut request = client.0.get(url).header("accept-encoding", "identity");
     if let Some((_, tag)) = &kept {
         request = request.header("range", format!("bytes={}-", file.len())).header("if-range", tag);
     }
@@ -48,7 +57,8 @@ pub async fn download(client: &Client, url: &str, file: &mut Vec<u8>) -> Result<
     }
     // Without a length, only chunks or HTTP/2 show that a body was not cut.
     let has_end = response.version() >= Version::HTTP_2
-        || header(&response, "transfer-encoding") == Some("chunked");
+        || header(&response, "transfer-encoding")
+            .is_some_and(|it| it.eq_ignore_ascii_case("chunked"));
     let is_whole = length.map_or(has_end && response.status() == StatusCode::OK, |length| {
         length == file.len() as u64
     });
@@ -56,11 +66,10 @@ pub async fn download(client: &Client, url: &str, file: &mut Vec<u8>) -> Result<
     Ok(())
 }
 
-/// A tag holds only for one resource, and a redirect may lead to another. A signed URL has a new query each time.
+/// A tag holds only for one URL, and a redirect may lead to another.
 fn strong_validator(response: &Response) -> Option<(Url, String)> {
-    let mut resource = response.url().clone();
-    resource.set_query(None);
-    Some((resource, header(response, "etag").filter(|tag| tag.starts_with('"'))?.to_owned()))
+    let tag = header(response, "etag").filter(|tag| tag.starts_with('"'))?;
+    Some((response.url().clone(), tag.to_owned()))
 }
 
 /// Where the body starts, and the length of the whole file if the server knows it.
@@ -77,9 +86,9 @@ fn header<'a>(response: &'a Response, name: &str) -> Option<&'a str> {
     response.headers().get(name)?.to_str().ok()
 }
 
-fn may_pass(error: &reqwest::Error) -> bool {
+fn is_final(error: &reqwest::Error) -> bool {
     match error.status() {
-        Some(status) => matches!(status.as_u16(), 408 | 429 | 500..),
-        None => error.is_request() || error.is_decode(),
+        Some(status) => !matches!(status.as_u16(), 408 | 429 | 500..),
+        None => error.is_builder() || error.is_redirect(),
     }
 }

@@ -12,7 +12,8 @@ async fn main() -> anyhow::Result<()> {
     let url = server::start(Arc::clone(&original), iter::repeat(48_000)).await?;
 
     let mut file = Vec::new();
-    client::download(&reqwest::Client::builder().no_proxy().build()?, &url, &mut file).await?;
+    let http = client::RawClient::new(reqwest::Client::builder().no_proxy())?;
+    client::download(&http, &url, &mut file).await?;
     anyhow::ensure!(*file == *original, "the bytes differ");
     println!("received all {} bytes, at most 48,000 on each connection", file.len());
     Ok(())

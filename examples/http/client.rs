@@ -16,7 +16,7 @@ pub struct Trace {
     max_attempts = 4,
     deadline = "30s",
     timeout = "2s",
-    except = error @ reqwest::Error if !error.is_request(),
+    except = error @ reqwest::Error if error.is_builder() || error.is_redirect(),
     until = |response| !is_transient(response.status()),
     // The caller gets the last response, even a 503, and reads its status.
     otherwise = Ok,

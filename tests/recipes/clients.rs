@@ -15,7 +15,7 @@ mod rate_limit {
     async fn a_ban_holds_back_the_next_caller_of_that_host_alone() {
         let (time, client) = (VirtualTime::start(), client());
         let ban =
-            answer(429, "").header("x-ratelimit-remaining", 0).header("x-ratelimit-reset", 20);
+            answer(429, "").header("x-ratelimit-remaining", 0).header("x-ratelimit-reset", 80);
         let banned = Server::scripted([ban.clone(), ban, answer(200, "")]).await;
         let other = Server::scripted([answer(200, "")]).await;
         let [banned, other] = [&banned, &other].map(|server| server.url.parse().unwrap());
@@ -43,6 +43,24 @@ mod rate_limit {
         let waits = time.waits();
         assert_eq!((server.count(), waits.len()), (3, 2));
         assert!(waits[0] >= Duration::from_secs(4) && waits[1] >= Duration::from_secs(9));
+    }
+
+    #[tokio::test]
+    async fn a_limit_that_names_no_time_is_left_alone_for_a_minute() {
+        for status in [429, 403] {
+            let time = VirtualTime::start();
+            let limit = answer(status, "You have exceeded a secondary rate limit")
+                .header("x-ratelimit-remaining", 14);
+            let server =
+                Server::scripted([limit, answer(403, "no access").header("x-request-id", 7)]).await;
+            let response = client().get(&server.url.parse().unwrap()).await.unwrap();
+            assert!(time.waits().len() == 1 && time.elapsed() >= Duration::from_secs(60));
+            assert_eq!(
+                (response.status().as_u16(), &response.headers()["x-request-id"]),
+                (403, &7.into())
+            );
+            assert_eq!(response.text().await.unwrap(), "no access");
+        }
     }
 
     #[tokio::test]

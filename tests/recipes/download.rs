@@ -2,7 +2,7 @@ recipe!("A download that resumes");
 
 use reattempt::test_util::VirtualTime;
 
-use crate::server::{Answer, Request, Server, answer, hang, hang_up, http};
+use crate::server::{Answer, Request, Server, answer, builder, hang, hang_up};
 
 /// No byte is the same in two versions.
 pub fn contents(version: usize, length: usize) -> Vec<u8> {
@@ -30,11 +30,11 @@ fn tagged(request: &Request, version: usize) -> Answer {
 
 /// The file unless the download has failed, and the number of requests.
 pub async fn run(
-    respond: impl Fn(&Request, usize) -> Answer + Send + 'static,
+    respond: impl Fn(&Request, usize) -> Answer + Send + Sync + 'static,
 ) -> (Option<Vec<u8>>, usize) {
     let (_time, server, mut file) =
         (VirtualTime::start(), Server::start(respond).await, b"old".to_vec());
-    let outcome = download(&http(), &server.url, &mut file).await;
+    let outcome = download(&RawClient::new(builder()).unwrap(), &server.url, &mut file).await;
     (outcome.ok().map(|()| file), server.count())
 }
 
@@ -96,6 +96,34 @@ async fn mirrors_with_the_same_tag_are_not_joined() {
         _ => serve(request, &contents(1, 1000), usize::MAX).header("etag", "\"0\""),
     };
     assert_eq!(run(respond).await.0, Some(contents(1, 1000)));
+}
+
+#[tokio::test]
+async fn nor_are_files_that_only_a_query_tells_apart() {
+    let respond = |request: &Request, number: usize| match request.path() {
+        "/" => {
+            answer(302, "").header("location", if number == 0 { "/?file=a" } else { "/?file=b" })
+        }
+        "/?file=a" => tagged(request, 0).cut_after(500),
+        _ => serve(request, &contents(1, 1000), usize::MAX).header("etag", "\"0\""),
+    };
+    assert_eq!(run(respond).await.0, Some(contents(1, 1000)));
+}
+
+#[tokio::test]
+async fn a_stored_encoding_is_left_as_it_is_although_the_client_could_decode_it() {
+    let encoded = |request: &Request| tagged(request, 0).header("content-encoding", "gzip");
+    assert_eq!(run(move |request, _| encoded(request)).await, (Some(contents(0, 1000)), 1));
+    assert_eq!(
+        run(move |request, _| encoded(request).cut_after(600)).await,
+        (Some(contents(0, 1000)), 2)
+    );
+}
+
+#[tokio::test]
+async fn chunks_are_known_in_any_case() {
+    let respond = |_: &Request, _| answer(200, "whole").chunked_as("Chunked");
+    assert_eq!(run(respond).await, (Some(b"whole".to_vec()), 1));
 }
 
 #[tokio::test]

@@ -1,4 +1,4 @@
-//! The download recipe, against a server that draws its validators, ranges, cuts and changes of version.
+//! The download recipe, against a server that draws its redirects, validators, ranges, cuts and changes of version.
 
 use std::cell::Cell;
 
@@ -29,6 +29,8 @@ enum Framing {
 #[derive(Clone, Copy, Debug)]
 struct Step {
     version: usize,
+    /// Where a request for `/` is sent instead. Each place numbers its versions in its own way.
+    redirect: Option<usize>,
     tag: Tag,
     is_down: bool,
     serves_ranges: bool,
@@ -41,6 +43,8 @@ struct Step {
     cut: usize,
 }
 
+const PLACES: [&str; 4] = ["/", "/mirror", "/mirror?file=a", "/mirror?file=b"];
+
 const TAGS: &[Tag] = &[Tag::Strong, Tag::Strong, Tag::Weak, Tag::SameWeak, Tag::Missing];
 
 /// A server mostly keeps to its `usual` kind of tag.
@@ -51,11 +55,13 @@ fn step(usual: Tag) -> impl Strategy<Value = Step> {
     let size = || prop_oneof![1..100_usize, Just(1000)];
     let shift = prop_oneof![4 => Just(0), 1 => -10..10_isize];
     let habits = (weighted(0.1), weighted(0.8), any::<bool>(), weighted(0.7));
-    (select(&[0, 0, 0, 1, 2][..]), tag, habits, shift, size(), framing, size()).prop_map(
-        |(version, tag, habits, shift, longest_range, framing, cut)| {
+    let place = (select(&[0, 0, 0, 1, 2][..]), prop::option::weighted(0.2, 1..PLACES.len()));
+    (place, tag, habits, shift, size(), framing, size()).prop_map(
+        |((version, redirect), tag, habits, shift, longest_range, framing, cut)| {
             let (is_down, serves_ranges, reads_if_range, tells_length) = habits;
             Step {
                 version,
+                redirect,
                 tag,
                 is_down,
                 serves_ranges,
@@ -77,7 +83,11 @@ fn file(version: usize) -> Vec<u8> {
 
 impl Step {
     fn answer(&self, request: &Request) -> Answer {
-        let (file, strong) = (file(self.version), format!("\"{}\"", self.version));
+        let place = PLACES.iter().position(|place| *place == request.path()).unwrap();
+        if let Some(other) = self.redirect.filter(|_| place == 0) {
+            return answer(302, "").header("location", PLACES[other]);
+        }
+        let (file, strong) = (file((self.version + place) % 3), format!("\"{}\"", self.version));
         let is_stale =
             self.reads_if_range && request.header("if-range").is_some_and(|tag| tag != strong);
         let asked = request.header("range").filter(|_| self.serves_ranges && !is_stale);
@@ -106,7 +116,7 @@ impl Step {
         };
         reply = match self.framing {
             Framing::Length => reply,
-            Framing::Chunked => reply.chunked(),
+            Framing::Chunked => reply.chunked_as("chunked"),
             Framing::Close => reply.without_length(),
         };
         reply.header("last-modified", "Thu, 01 Jan 2026 00:00:00 GMT").cut_after(self.cut)

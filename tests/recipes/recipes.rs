@@ -8,17 +8,21 @@ macro_rules! recipe {
 }
 
 mod batch;
+mod builders;
 mod clients;
 mod download;
 mod random_download;
 mod requests;
 mod server;
+mod shared;
 mod sockets;
 mod sqlite;
+mod worker;
 
 #[test]
 fn every_recipe_is_run() {
-    let folders = [".", "grpc"].into_iter().flat_map(|folder| std::fs::read_dir(folder).unwrap());
+    let folders =
+        [".", "grpc", "postgres"].into_iter().flat_map(|folder| std::fs::read_dir(folder).unwrap());
     let tests: String =
         folders.filter_map(|file| std::fs::read_to_string(file.unwrap().path()).ok()).collect();
     for heading in

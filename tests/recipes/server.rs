@@ -1,6 +1,9 @@
-//! A loopback HTTP server that writes its own bytes, so that it can break the protocol.
+//! A loopback HTTP server that writes its own bytes, so that it can break the protocol. To a client
+//! that speaks HTTP/2, it gives the same answers in that.
 
 use std::fmt::Display;
+use std::future::poll_fn;
+use std::pin::pin;
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
@@ -28,6 +31,7 @@ impl Request {
 pub struct Answer {
     head: String,
     body: Vec<u8>,
+    is_cut: bool,
     stalls: bool,
 }
 
@@ -35,7 +39,7 @@ pub fn answer(status: u16, body: impl AsRef<[u8]>) -> Answer {
     let body = body.as_ref().to_vec();
     let head =
         format!("HTTP/1.1 {status} \r\nconnection: close\r\ncontent-length: {}\r\n", body.len());
-    Answer { head, body, stalls: false }
+    Answer { head, body, ..Answer::default() }
 }
 
 pub fn hang_up() -> Answer {
@@ -58,8 +62,8 @@ impl Answer {
         self
     }
 
-    pub fn chunked(self) -> Self {
-        let mut answer = self.without_length().header("transfer-encoding", "chunked");
+    pub fn chunked_as(self, coding: &str) -> Self {
+        let mut answer = self.without_length().header("transfer-encoding", coding);
         let chunks = answer.body.chunks(16).chain([&[][..]]);
         let framed =
             |chunk: &[u8]| [format!("{:x}\r\n", chunk.len()).as_bytes(), chunk, b"\r\n"].concat();
@@ -68,6 +72,7 @@ impl Answer {
     }
 
     pub fn cut_after(mut self, bytes: usize) -> Self {
+        self.is_cut = bytes < self.body.len();
         self.body.truncate(bytes);
         self
     }
@@ -84,17 +89,27 @@ pub struct Server {
 
 impl Server {
     /// `respond` also gets the number of the request, from 0.
-    pub async fn start(respond: impl Fn(&Request, usize) -> Answer + Send + 'static) -> Self {
+    pub async fn start(
+        respond: impl Fn(&Request, usize) -> Answer + Send + Sync + 'static,
+    ) -> Self {
         let listener = TcpListener::bind("127.0.0.1:0").await.unwrap();
         let url = format!("http://{}", listener.local_addr().unwrap());
         let requests = Arc::new(Mutex::new(Vec::new()));
         let seen = Arc::clone(&requests);
+        let respond = Arc::new(move |request: Request| {
+            let mut seen = seen.lock().unwrap();
+            let answer = respond(&request, seen.len());
+            seen.push(request);
+            answer
+        });
         tokio::spawn(async move {
-            for number in 0.. {
-                let mut stream = listener.accept().await.unwrap().0;
-                let request = read(&mut stream).await;
-                let Answer { head, body, stalls } = respond(&request, number);
-                seen.lock().unwrap().push(request);
+            loop {
+                let (mut stream, mut start) = (listener.accept().await.unwrap().0, [0; 3]);
+                if stream.peek(&mut start).await.is_ok() && start == *b"PRI" {
+                    tokio::spawn(serve_http2(stream, respond.clone()));
+                    continue;
+                }
+                let Answer { head, body, stalls, .. } = respond(read(&mut stream).await);
                 let gap = if head.is_empty() { "" } else { "\r\n" };
                 // The client may have hung up.
                 let _ = stream.write_all(&[head.as_bytes(), gap.as_bytes(), &body].concat()).await;
@@ -129,10 +144,66 @@ async fn read(stream: &mut TcpStream) -> Request {
     request
 }
 
-/// Says nothing until the client hangs up, while tokio's clock runs fast. A clock that stayed paused
-/// would also skip ahead whenever a real socket is merely not ready yet.
+async fn serve_http2(stream: TcpStream, respond: Arc<dyn Fn(Request) -> Answer + Send + Sync>) {
+    let mut connection = h2::server::handshake(stream).await.unwrap();
+    while let Some(Ok((request, reply))) = connection.accept().await {
+        tokio::spawn(answer_http2(request, reply, Arc::clone(&respond)));
+    }
+}
+
+/// Where HTTP/1 closes the connection, this resets the stream.
+async fn answer_http2(
+    request: http::Request<h2::RecvStream>,
+    mut reply: h2::server::SendResponse<bytes::Bytes>,
+    respond: Arc<dyn Fn(Request) -> Answer + Send + Sync>,
+) -> Result<(), h2::Error> {
+    let (parts, mut incoming) = request.into_parts();
+    let mut head = format!("{} {} HTTP/2\r\n", parts.method, parts.uri.path_and_query().unwrap());
+    for (name, value) in &parts.headers {
+        head += &format!("{name}: {}\r\n", value.to_str().unwrap());
+    }
+    let mut body = String::new();
+    while let Some(data) = incoming.data().await {
+        body += str::from_utf8(&data?).unwrap();
+    }
+    let Answer { head, body, is_cut, stalls } = respond(Request { head, body });
+    let Some(status) = head.split(' ').nth(1) else {
+        if stalls {
+            hurry_until(poll_fn(|cx| reply.poll_reset(cx))).await?;
+        }
+        reply.send_reset(h2::Reason::INTERNAL_ERROR);
+        return Ok(());
+    };
+    let headers = head.lines().filter_map(|line| line.split_once(": "));
+    let response = (headers.filter(|(name, _)| *name != "connection"))
+        .fold(http::Response::builder().status(status), |all, (name, value)| {
+            all.header(name, value)
+        });
+    let mut outgoing = reply.send_response(response.body(()).unwrap(), false)?;
+    outgoing.send_data(body.into(), !is_cut)?;
+    if stalls {
+        hurry_until(poll_fn(|cx| outgoing.poll_reset(cx))).await?;
+    } else if is_cut {
+        // A reset throws away whatever has not been sent yet.
+        tokio::time::sleep(Duration::from_millis(20)).await;
+        outgoing.send_reset(h2::Reason::INTERNAL_ERROR);
+    }
+    Ok(())
+}
+
+/// Says nothing until the client hangs up.
 pub async fn stall(mut stream: TcpStream) {
-    while tokio::time::timeout(Duration::from_millis(5), stream.read_u8()).await.is_err() {
+    let _ = hurry_until(stream.read_u8()).await;
+}
+
+/// Runs tokio's clock fast until `end`. A clock that stayed paused would also skip ahead whenever a
+/// real socket is merely not ready yet.
+async fn hurry_until<T>(end: impl Future<Output = T>) -> T {
+    let mut end = pin!(end);
+    loop {
+        if let Ok(value) = tokio::time::timeout(Duration::from_millis(5), &mut end).await {
+            return value;
+        }
         tokio::time::pause();
         tokio::time::advance(Duration::from_millis(500)).await;
         tokio::time::resume();
@@ -140,5 +211,9 @@ pub async fn stall(mut stream: TcpStream) {
 }
 
 pub fn http() -> reqwest::Client {
-    reqwest::Client::builder().no_proxy().build().unwrap()
+    builder().build().unwrap()
+}
+
+pub fn builder() -> reqwest::ClientBuilder {
+    reqwest::Client::builder().no_proxy()
 }

@@ -1,4 +1,4 @@
-recipe!("A database transaction");
+recipe!("A SQLite transaction");
 
 use reattempt::test_util::VirtualTime;
 

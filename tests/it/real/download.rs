@@ -9,7 +9,8 @@ use std::sync::Arc;
 async fn download(cuts: &'static [usize]) -> (bool, usize) {
     let original: Arc<[u8]> = (0..10_000_u32).map(|index| (index % 251) as u8).collect();
     let url = server::start(Arc::clone(&original), cuts.iter().copied().cycle()).await.unwrap();
-    let (http, mut file) = (reqwest::Client::builder().no_proxy().build().unwrap(), Vec::new());
+    let (http, mut file) =
+        (client::RawClient::new(reqwest::Client::builder().no_proxy()).unwrap(), Vec::new());
     let result = client::download(&http, &url, &mut file).await;
     assert_eq!(file, original[..file.len()]);
     (result.is_ok(), file.len())

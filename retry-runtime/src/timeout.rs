@@ -10,6 +10,8 @@ use crate::own_clock::{OnClock, OwnClock};
 use crate::platform::Clock;
 use crate::platform::host::{self, Timer};
 use crate::policy::limits::can_pass;
+#[cfg(feature = "test-util")]
+use crate::test_util::fault::faults_so_far;
 use crate::timed_out::TimedOut;
 
 /// Ends when an attempt has run for its `timeout`, or the call has reached its deadline.
@@ -38,6 +40,12 @@ impl Timeout {
     #[inline]
     pub fn limit<F: Future>(self, attempt: F) -> Race<OnClock<F>, Self> {
         Race::new(self.alarm.clock.clone().around(attempt), self)
+    }
+}
+
+impl AsMut<Alarm> for Timeout {
+    fn as_mut(&mut self) -> &mut Alarm {
+        &mut self.alarm
     }
 }
 
@@ -74,6 +82,12 @@ impl Cutoff {
     }
 }
 
+impl AsMut<Alarm> for Cutoff {
+    fn as_mut(&mut self) -> &mut Alarm {
+        &mut self.deadline
+    }
+}
+
 impl Future for Cutoff {
     type Output = Reason;
 
@@ -92,9 +106,11 @@ impl Future for Cutoff {
 /// Virtual time never skips ahead to it, as that would cut off everything that awaits real I/O. But
 /// the waits that are skipped inside the future, under `clock`, count towards it.
 #[derive(Debug)]
-struct Alarm {
+pub struct Alarm {
     /// `None` if there is no limit.
     timer: Option<LazyTimer>,
+    #[cfg(feature = "test-util")]
+    limit: Option<Duration>,
     clock: OwnClock,
 }
 
@@ -102,7 +118,12 @@ impl Alarm {
     #[inline]
     fn set(limit: Option<Duration>, clock: &OwnClock) -> Self {
         let limit = limit.filter(|&limit| can_pass(limit));
-        Self { timer: limit.map(LazyTimer::start), clock: clock.with_alarm(limit) }
+        Self {
+            timer: limit.map(LazyTimer::start),
+            #[cfg(feature = "test-util")]
+            limit,
+            clock: clock.with_alarm(limit),
+        }
     }
 
     fn poll(&mut self, cx: &mut Context<'_>) -> Poll<()> {
@@ -145,26 +166,33 @@ pin_project_lite::pin_project! {
     pub struct Race<A, B> {
         #[pin]
         favourite: A,
-        #[pin]
         other: B,
     }
 }
 
 impl<A, B> Race<A, B> {
     #[inline]
-    pub(crate) fn new(favourite: A, other: B) -> Self {
+    fn new(favourite: A, other: B) -> Self {
         Self { favourite, other }
     }
 }
 
-impl<A: Future, B: Future> Future for Race<A, B> {
+impl<A: Future, B: Future + AsMut<Alarm> + Unpin> Future for Race<A, B> {
     type Output = Result<A::Output, B::Output>;
 
     fn poll(self: Pin<&mut Self>, cx: &mut Context<'_>) -> Poll<Self::Output> {
         let race = self.project();
-        match race.favourite.poll(cx) {
-            Poll::Ready(output) => Poll::Ready(Ok(output)),
-            Poll::Pending => race.other.poll(cx).map(Err),
+        #[cfg(feature = "test-util")]
+        let faults = faults_so_far();
+        if let Poll::Ready(output) = race.favourite.poll(cx) {
+            return Poll::Ready(Ok(output));
         }
+        // A call inside runs again for a test, which must not use up the time of this one.
+        #[cfg(feature = "test-util")]
+        if faults_so_far() != faults {
+            let alarm = race.other.as_mut();
+            alarm.timer = alarm.limit.map(LazyTimer::start);
+        }
+        Pin::new(race.other).poll(cx).map(Err)
     }
 }

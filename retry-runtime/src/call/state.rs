@@ -4,6 +4,8 @@ use core::pin::Pin;
 use core::task::{Context, Poll, ready};
 use core::time::Duration;
 
+#[cfg(feature = "test-util")]
+use super::faults::Injected;
 use super::plan::Plan;
 use super::room::Room;
 use crate::budget::Budget;
@@ -30,7 +32,7 @@ pub struct Call<P: Plan, D, S> {
     /// It is taken out and started when `failing` is made.
     plan: Option<P>,
     pub(super) failing: Rare<Failing<P::Execution>>,
-    deadline: D,
+    pub(super) deadline: D,
     scope: S,
 }
 
@@ -42,14 +44,6 @@ pub(super) struct Failing<E: ?Sized> {
     #[cfg(feature = "test-util")]
     pub(super) injected: Injected,
     pub(super) execution: E,
-}
-
-/// What a test has done to a call so far.
-#[cfg(feature = "test-util")]
-#[derive(Default)]
-pub(super) struct Injected {
-    pub(super) has_lost_success: bool,
-    pub(super) interruptions: u8,
 }
 
 /// What the call does next. As a future, it is the wait.

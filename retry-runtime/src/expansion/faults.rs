@@ -15,7 +15,9 @@ macro_rules! __fault {
     };
     // Before an attempt, since that may borrow the call and what the name is read from.
     (prepare $interruption:ident, $call:ident, $name:expr) => {
-        let $interruption = if $crate::__private::Fault::Interruption.is_wanted() {
+        let $interruption = if $crate::__private::Fault::Interruption.is_wanted()
+            || $crate::__private::Fault::LostReply.is_wanted()
+        {
             $call.interruption($name)
         } else {
             <$crate::__private::Interruption as ::core::default::Default>::default()
@@ -25,8 +27,8 @@ macro_rules! __fault {
     (interrupt $attempt:ident, $interruption:ident, $call:ident, $name:expr, $run_again:expr) => {{
         let __raced = $interruption.limit($attempt).await;
         match __raced {
-            ::core::result::Result::Ok(__output) => __output,
-            ::core::result::Result::Err(()) => {
+            ::core::option::Option::Some(__output) => __output,
+            ::core::option::Option::None => {
                 $call.interrupted($name);
                 $run_again
             }

@@ -1,6 +1,9 @@
 //! The faults that a test can ask for, through a guard or a variable in the environment.
 
+use std::cell::{Cell, RefCell};
+use std::collections::BTreeSet;
 use std::panic::Location;
+use std::string::String;
 use std::{eprintln, format};
 
 use super::timeline::Timeline;
@@ -8,6 +11,17 @@ use super::variable::Selection;
 use super::wanted::{Fault, describe};
 use crate::escape::Escaped;
 use crate::site::Site;
+
+std::thread_local! {
+    static FAULTS: Cell<u32> = const { Cell::new(0) };
+    /// The places that this thread has printed. Each test has a thread, and an output, of its own.
+    static ANNOUNCED: RefCell<BTreeSet<(Fault, String)>> = const { RefCell::new(BTreeSet::new()) };
+}
+
+/// How many faults this thread has injected.
+pub(crate) fn faults_so_far() -> u32 {
+    FAULTS.get()
+}
 
 impl Fault {
     /// Whether a test has asked for this fault at any site.
@@ -23,10 +37,11 @@ impl Fault {
             || Timeline::current().is_some_and(|time| time.state().wanted.picks(self, site, name))
     }
 
-    /// The fault has happened, as `what` says. A guard notes that. For a variable it is printed, so
-    /// that it stands in the output of a test that fails.
+    /// The fault has happened. A guard notes that. For a variable it is printed, so that it stands in
+    /// the output of a test that fails.
     #[track_caller]
-    pub(crate) fn announce(self, site: &Site, name: &str, what: &str) {
+    pub(crate) fn announce(self, site: &Site, name: &str) {
+        FAULTS.set(faults_so_far().wrapping_add(1));
         Timeline::current().inspect(|timeline| timeline.state().wanted.meet(self, site, name));
         if !self.is_in_variable(site, name) {
             return;
@@ -39,11 +54,18 @@ impl Fault {
         } else {
             (describe(site, name), site.path())
         };
+        let what = match self {
+            Self::LostReply => "loses its first success",
+            Self::Interruption => "is dropped at each await in turn",
+        };
         let line = format!(
-            "{who} at {place} {what}, and runs again; to leave it out, add `!{pattern}` to {}",
+            "{who} at {place} {what}, and runs again; to leave it out, write \
+             `inject_faults = false` on it, or add `!{pattern}` to {}",
             self.variable()
         );
-        eprintln!("reattempt: {}", Escaped(line));
+        if ANNOUNCED.try_with(|all| all.borrow_mut().insert((self, place))).unwrap_or(true) {
+            eprintln!("reattempt: {}", Escaped(line));
+        }
     }
 
     fn is_in_variable(self, site: &Site, name: &str) -> bool {

@@ -18,6 +18,7 @@
 // a scope or a policy.
 pub(crate) mod clock;
 pub(crate) mod fault;
+pub(crate) mod nest;
 mod queue;
 pub(crate) mod timeline;
 mod variable;
@@ -157,13 +158,13 @@ impl VirtualTime {
     ///
     /// From now on, each call of a site that `pattern` picks drops its body the first time that it is
     /// pending, and runs it again at once. It drops the second run at its second pending, and so on,
-    /// until a run completes or 8 have been dropped. All else is as for
+    /// until a run completes or 128 have been dropped. All else is as for
     /// [`lose_first_success`](Self::lose_first_success).
     ///
     /// ```
     /// use reattempt::{retry, test_util::VirtualTime};
     ///
-    /// #[retry]
+    /// #[retry(resume(queue))]
     /// async fn flush(queue: &mut Vec<u32>) -> Option<usize> {
     ///     let batch = std::mem::take(queue);
     ///     tokio::task::yield_now().await;

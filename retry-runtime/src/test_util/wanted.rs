@@ -11,7 +11,7 @@ use crate::pattern::Pattern;
 use crate::site::Site;
 
 /// What a test can do to a call.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Fault {
     /// Throw its first success away.
     LostReply,

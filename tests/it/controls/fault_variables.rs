@@ -156,16 +156,14 @@ fn what_cannot_be_read_panics_with_the_cause() {
 }
 
 #[test]
-fn each_interruption_says_at_which_pending_it_came() {
+fn a_site_gets_one_line_however_many_faults_it_has() {
     let (module, file) = (module_path!(), file!());
-    let line = |pending| {
-        format!(
-            "reattempt: `{module}::pending_twice` at {file}:{WAIT_LINE} was dropped at pending {pending}, \
-             and runs again; to leave it out, add `!{module}::pending_twice` to {INTERRUPT}\n"
-        )
-    };
-    let expected = (Some("[3, 1]".to_owned()), line(1) + &line(2));
-    assert_eq!(start("pending_subject", &[(INTERRUPT, "*")]), expected);
+    let line = format!(
+        "reattempt: `{module}::pending_twice` at {file}:{WAIT_LINE} is dropped at each await in turn, \
+         and runs again; to leave it out, write `inject_faults = false` on it, or add \
+         `!{module}::pending_twice` to {INTERRUPT}\n"
+    );
+    assert_eq!(start("pending_subject", &[(INTERRUPT, "*")]), (Some("[3, 1]".to_owned()), line));
 }
 
 #[test]

@@ -58,10 +58,10 @@ fn each_run_of_each_form_is_dropped_one_pending_later() {
 }
 
 #[test]
-fn the_ninth_run_is_left_alone() {
+fn a_chatty_body_is_left_alone_after_128_runs() {
     let (_time, mut reached) = (interrupting("function"), Vec::new());
-    run(function(100, &mut reached));
-    assert_eq!(reached, [0, 1, 2, 3, 4, 5, 6, 7, 100]);
+    run(function(5000, &mut reached));
+    assert_eq!(reached, Vec::from_iter((0..128).chain([5000])));
 }
 
 #[test]
@@ -105,7 +105,7 @@ fn once_is_kept_and_each_run_gets_a_fresh_clone() {
 }
 
 #[tokio::test(start_paused = true)]
-async fn each_run_has_its_own_timeout_and_all_share_the_deadline() {
+async fn a_run_that_is_dropped_uses_none_of_the_calls_time() {
     #[retry(fixed("0"), timeout = "10s", deadline = "25s", time_left = left, resume(seen))]
     async fn hang(seen: &mut Vec<Option<Duration>>) -> io::Result<()> {
         seen.push(left);
@@ -116,9 +116,75 @@ async fn each_run_has_its_own_timeout_and_all_share_the_deadline() {
     let (_time, mut seen, started) =
         (interrupting("hang"), Vec::new(), tokio::time::Instant::now());
     assert_eq!(hang(&mut seen).await.unwrap_err().kind(), io::ErrorKind::TimedOut);
-    // The runs are dropped at 0 s and 8 s, and then time out at 18 s and 25 s.
-    assert_eq!(seen, [10, 10, 10, 7].map(|seconds| Some(Duration::from_secs(seconds))));
-    assert_eq!(started.elapsed().as_secs(), 25);
+    // The runs are dropped at 0 s and 8 s, and the three that count take 25 s from there.
+    assert_eq!(seen, [10, 10, 10, 10, 5].map(|seconds| Some(Duration::from_secs(seconds))));
+    assert_eq!(started.elapsed().as_secs(), 8 + 25);
+}
+
+#[tokio::test(start_paused = true)]
+async fn neither_fault_uses_up_the_time_of_a_slow_call_or_of_one_round_it() {
+    #[retry(deadline = "10s")]
+    async fn slow() -> io::Result<()> {
+        for _ in 0..3 {
+            tokio::time::sleep(Duration::from_secs(2)).await;
+        }
+        Ok(())
+    }
+
+    let time = interrupting("slow");
+    time.lose_first_success("slow");
+    slow().await.unwrap();
+    retrying!(max_attempts = 1, deadline = "7s", name = "outer", async || slow().await)
+        .await
+        .unwrap();
+    retrying!(max_attempts = 1, timeout = "7s", name = "outer", async || slow().await)
+        .await
+        .unwrap();
+}
+
+#[test]
+fn the_runs_of_inner_calls_do_not_keep_a_sweep_from_the_last_await() {
+    let (_time, mut commits) = (interrupting("*"), 0);
+    run(retrying!(async || {
+        for _ in 0..10 {
+            function(10, &mut Vec::new()).await?;
+        }
+        commits += 1;
+        yield_now().await;
+        Some(())
+    }));
+    assert_eq!(commits, 2);
+}
+
+#[test]
+fn the_cost_of_both_faults_grows_gently_with_the_depth_of_a_recursion() {
+    #[retry]
+    fn down(depth: u32, leaves: &mut u32) -> Option<()> {
+        *leaves += u32::from(depth == 0);
+        depth.checked_sub(1).map_or(Some(()), |depth| down(depth, leaves))
+    }
+
+    #[retry]
+    async fn ping(depth: u32, leaves: &mut u32) -> Option<()> {
+        Box::pin(retrying!(async || {
+            *leaves += u32::from(depth == 0);
+            match depth {
+                0 => steps(1, &mut Vec::new()).await,
+                _ => ping(depth - 1, leaves).await,
+            }
+        }))
+        .await
+    }
+
+    let (time, mut leaves) = (VirtualTime::start(), [0; 3]);
+    time.lose_first_success("*");
+    down(20, &mut leaves[0]);
+    crate::support::run_local(ping(10, &mut leaves[1]));
+    drop(time);
+    let _time = interrupting("*");
+    crate::support::run_local(ping(10, &mut leaves[2]));
+    // Of 22 levels, any two may be the ones that run again, unless they are of the same site.
+    assert_eq!(leaves, [1 + 21, 1 + 22 + 22 * 21 / 2 - 2 * 55, 4]);
 }
 
 #[test]

@@ -3,6 +3,7 @@
 use std::io::{self, ErrorKind};
 use std::mem;
 use std::net::SocketAddr;
+use std::time::Duration;
 
 use reattempt::retry;
 use tokio::io::{AsyncBufReadExt, AsyncWriteExt, BufReader};
@@ -90,6 +91,27 @@ impl Depot {
         Ok(())
     }
 
+    /// The bug: an attempt that is dropped after it has sent `COMMIT` ships the goods, and so does the next.
+    #[retry(timeout = "5s")]
+    pub async fn ship_buggy(&self, items: &[&str]) -> io::Result<()> {
+        ship(self.address, items, "COMMIT -").await
+    }
+
+    /// The depot commits each `order` only once.
+    #[retry(timeout = "5s")]
+    pub async fn ship_mended(&self, order: u32, items: &[&str]) -> io::Result<()> {
+        ship(self.address, items, &format!("COMMIT {order}")).await
+    }
+
+    /// It is safe, and takes more than half of its deadline.
+    #[retry(deadline = "10s")]
+    pub async fn take_stock(&self) -> io::Result<()> {
+        for _aisle in 0..3 {
+            tokio::time::sleep(Duration::from_secs(2)).await;
+        }
+        Ok(())
+    }
+
     /// A transaction that must not run twice. It is right all the same, because it is retried only
     /// after contention, and the depot has then rolled it back.
     #[retry(when = |error| error.kind() == ErrorKind::ResourceBusy, inject_faults = false)]
@@ -103,6 +125,15 @@ impl Depot {
 
 async fn ask(address: SocketAddr, request: &str) -> io::Result<String> {
     Connection::open(address).await?.ask(request).await
+}
+
+/// One transaction, with a statement for each item.
+async fn ship(address: SocketAddr, items: &[&str], commit: &str) -> io::Result<()> {
+    let mut connection = Connection::open(address).await?;
+    for item in items {
+        connection.ask(&format!("PRICE {item}")).await?;
+    }
+    connection.ask(commit).await.map(drop)
 }
 
 /// The depot keeps a set, so storing an item twice does no harm.

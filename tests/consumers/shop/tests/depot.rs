@@ -11,6 +11,7 @@ const CATALOGUE: [&str; 3] = ["jam oats", "rice salt", "tea"];
 struct Shelves {
     stored: BTreeSet<String>,
     reserved: Vec<String>,
+    shipped: Vec<String>,
     has_had_contention: bool,
 }
 
@@ -22,6 +23,8 @@ impl Shelves {
             ("PAGE", number) => {
                 return CATALOGUE.get(number.parse::<usize>().unwrap()).unwrap_or(&"").to_string();
             }
+            ("COMMIT", order) if order != "-" && self.shipped.iter().any(|done| done == order) => {}
+            ("COMMIT", order) => self.shipped.push(order.to_owned()),
             ("RESERVE", item) if self.has_had_contention => self.reserved.push(item.to_owned()),
             ("RESERVE", _) => {
                 self.has_had_contention = true;
@@ -90,4 +93,25 @@ async fn reserve() {
     depot.reserve("jam").await.unwrap();
     depot.reserve("tea").await.unwrap();
     assert_eq!(shelves.lock().unwrap().reserved, ["jam", "tea"]);
+}
+
+#[tokio::test]
+async fn ship_buggy() {
+    let (depot, shelves) = service().await;
+    depot.ship_buggy(&["jam"; 30]).await.unwrap();
+    assert_eq!(shelves.lock().unwrap().shipped.len(), 1);
+}
+
+#[tokio::test]
+async fn ship_mended() {
+    let (depot, shelves) = service().await;
+    depot.ship_mended(7, &["jam"; 30]).await.unwrap();
+    assert_eq!(shelves.lock().unwrap().shipped.len(), 1);
+}
+
+#[tokio::test]
+async fn take_stock() {
+    let (depot, _) = service().await;
+    tokio::time::pause();
+    depot.take_stock().await.unwrap();
 }

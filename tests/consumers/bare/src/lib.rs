@@ -65,7 +65,7 @@ pub fn no_sleeper() -> Option<()> {
 }
 
 #[cfg(feature = "no-clock")]
-#[retry(crate = retries, deadline = "1s", sleep = drop)]
+#[retry(crate = retries, deadline = "10s", sleep = drop)]
 pub fn no_clock() -> Option<()> {
     None
 }

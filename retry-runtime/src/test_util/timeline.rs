@@ -1,8 +1,8 @@
-//! What all calls under one guard share.
+//! What all calls under one guard share, or all of a process that skips its waits.
 
 use std::cell::RefCell;
 use std::sync::atomic::{AtomicUsize, Ordering};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, LazyLock, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 use std::vec::Vec;
 
@@ -10,6 +10,7 @@ use rand::rngs::Xoshiro256PlusPlus;
 use rand::{Rng, SeedableRng};
 
 use super::queue::Queue;
+use super::variable::skips_waits;
 use super::wanted::Wanted;
 use crate::site::Caller;
 
@@ -54,7 +55,11 @@ impl Timeline {
 
     pub(crate) fn current() -> Option<Self> {
         // A destructor may retry while the thread's locals are being torn down.
-        ENTERED.try_with(|entered| entered.borrow().last().cloned()).ok()?
+        let of_guard = ENTERED.try_with(|entered| entered.borrow().last().cloned()).ok().flatten();
+        of_guard.or_else(|| {
+            static OF_PROCESS: LazyLock<Timeline> = LazyLock::new(|| Timeline::new(0));
+            skips_waits().then(|| OF_PROCESS.clone())
+        })
     }
 
     /// Returns a number for the guard.

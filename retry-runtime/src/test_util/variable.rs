@@ -1,4 +1,4 @@
-//! The sites that a variable in the environment picks for a fault.
+//! What the variables in the environment ask for: the sites that get a fault, and whether to skip waits.
 
 use std::env::{self, VarError};
 use std::format;
@@ -10,6 +10,24 @@ use super::wanted::Fault;
 use crate::escape::Escaped;
 use crate::pattern::{Pattern, split_outside_brackets};
 use crate::site::Site;
+
+const YES: [&str; 4] = ["1", "true", "yes", "on"];
+const NO: [&str; 5] = ["", "0", "false", "no", "off"];
+
+fn is_among(text: &str, words: &[&str]) -> bool {
+    words.iter().any(|word| text.trim().eq_ignore_ascii_case(word))
+}
+
+/// Whether time is virtual also on the threads that have no guard.
+pub(super) fn skips_waits() -> bool {
+    const VARIABLE: &str = "REATTEMPT_SKIP_WAITS";
+    static TEXT: OnceLock<String> = OnceLock::new();
+    match TEXT.get_or_init(|| env::var_os(VARIABLE).unwrap_or_default().to_string_lossy().into()) {
+        text if is_among(text, &NO) => false,
+        text if is_among(text, &YES) => true,
+        text => panic!("{VARIABLE} cannot be read: it takes `1` or `0`, not `{}`", Escaped(text)),
+    }
+}
 
 /// The patterns in a variable.
 #[derive(Default)]
@@ -36,7 +54,7 @@ impl Selection {
 
     /// Refuses what would pick nothing by mistake, since every test would then pass.
     fn read(text: &str) -> Result<Self, String> {
-        if ["1", "true", "yes", "on"].iter().any(|word| text.trim().eq_ignore_ascii_case(word)) {
+        if is_among(text, &YES) {
             return Err(format!("it takes patterns, not `{text}`; `*` picks every site"));
         }
         let mut selection = Self::default();

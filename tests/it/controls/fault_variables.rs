@@ -79,6 +79,39 @@ fn pending_subject() {
     println!("runs: {:?}", [open, closed]);
 }
 
+/// Another, which would take four hours. It prints the attempts of a thread and of a task.
+#[test]
+#[ignore = "it waits, unless a variable says otherwise"]
+fn waiting_subject() {
+    let mut of_thread = 0;
+    let sync = || {
+        retrying!(fixed("25m"), deadline = "2h", attempt = n, || {
+            of_thread = n;
+            None::<()>
+        })
+    };
+    std::thread::scope(|scope| scope.spawn(sync).join().unwrap());
+    let task = tokio::runtime::Runtime::new().unwrap().block_on(async {
+        let call = retrying!(fixed("25m"), deadline = "2h", attempt = n, async || Err::<(), _>(
+            std::io::Error::other(n.to_string())
+        ));
+        tokio::spawn(call).await
+    });
+    let of_task = task.unwrap().unwrap_err().to_string().parse::<u32>().unwrap();
+    println!("runs: {:?}", [of_thread, of_task]);
+}
+
+#[test]
+fn waits_can_be_skipped_on_every_thread_of_a_process_and_deadlines_still_hold() {
+    const SKIP: &str = "REATTEMPT_SKIP_WAITS";
+    assert_eq!(
+        start("waiting_subject", &[(SKIP, "1")]),
+        (Some("[5, 5]".to_owned()), String::new())
+    );
+    let (ran, said) = start("waiting_subject", &[(SKIP, "*")]);
+    assert!(ran.is_none() && said.contains("it takes `1` or `0`, not `*`"), "{said}");
+}
+
 fn under(patterns: &str) -> (Option<String>, String) {
     start("subject", &[(LOSE, patterns)])
 }
@@ -86,7 +119,12 @@ fn under(patterns: &str) -> (Option<String>, String) {
 /// The runs, unless the `subject` has failed, and what went to stderr.
 fn start(subject: &str, variables: &[(&str, &str)]) -> (Option<String>, String) {
     let output = Command::new(env::current_exe().unwrap())
-        .args(["--exact", &format!("controls::fault_variables::{subject}"), "--nocapture"])
+        .args([
+            "--exact",
+            &format!("controls::fault_variables::{subject}"),
+            "--nocapture",
+            "--include-ignored",
+        ])
         .envs(variables.iter().copied())
         .output()
         .unwrap();

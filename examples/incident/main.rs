@@ -2,7 +2,6 @@
 //! `cargo run --example incident --features http,metrics`.
 
 mod drill;
-mod exporter;
 #[path = "../support/loopback.rs"]
 mod loopback;
 mod service;

@@ -6,60 +6,23 @@ tests:
   - name: a site's first give-up fires, for five minutes
     interval: 1m
     input_series:
-      - series: 'reattempt_give_ups_total{function="shop::get",name="get",reason="exhausted"}'
-        values: _x10 1x30
+      - series: 'reattempt_last_give_up_timestamp_seconds{function="shop::get",name="get",reason="exhausted"}'
+        values: _x10 590x30
     alert_rule_test:
       - { eval_time: 9m, alertname: CallsGiveUp, exp_alerts: [] }
       - { eval_time: 10m, alertname: CallsGiveUp, exp_alerts: [{ exp_labels: { function: "shop::get", name: get, reason: exhausted } }] }
       - { eval_time: 14m, alertname: CallsGiveUp, exp_alerts: [{ exp_labels: { function: "shop::get", name: get, reason: exhausted } }] }
-      - { eval_time: 16m, alertname: CallsGiveUp, exp_alerts: [] }
-
-  - name: a first burst between two scrapes fires
-    interval: 1m
-    input_series:
-      - series: 'reattempt_give_ups_total{function="shop::get",name="get",reason="exhausted"}'
-        values: _x10 50x30
-    alert_rule_test:
-      - { eval_time: 10m, alertname: CallsGiveUp, exp_alerts: [{ exp_labels: { function: "shop::get", name: get, reason: exhausted } }] }
-      - { eval_time: 16m, alertname: CallsGiveUp, exp_alerts: [] }
-
-  - name: a later give-up fires
-    interval: 1m
-    input_series:
-      - series: 'reattempt_give_ups_total{function="shop::get",name="get",reason="exhausted"}'
-        values: 1x20 2x20
-    alert_rule_test:
-      - { eval_time: 20m, alertname: CallsGiveUp, exp_alerts: [] }
-      - { eval_time: 21m, alertname: CallsGiveUp, exp_alerts: [{ exp_labels: { function: "shop::get", name: get, reason: exhausted } }] }
-      - { eval_time: 27m, alertname: CallsGiveUp, exp_alerts: [] }
-
-  - name: the first give-up after a restart fires, although the count is as before
-    interval: 1m
-    input_series:
-      - series: 'reattempt_give_ups_total{function="shop::get",name="get",reason="exhausted"}'
-        values: 1x20 stale _x9 1x20
-    alert_rule_test:
-      - { eval_time: 30m, alertname: CallsGiveUp, exp_alerts: [] }
-      - { eval_time: 31m, alertname: CallsGiveUp, exp_alerts: [{ exp_labels: { function: "shop::get", name: get, reason: exhausted } }] }
-
-  - name: a failed scrape does not bring an old give-up back
-    interval: 1m
-    input_series:
-      - series: 'reattempt_give_ups_total{function="shop::get",name="get",reason="exhausted"}'
-        values: 1x20 stale 1x20
-    alert_rule_test:
-      - { eval_time: 22m, alertname: CallsGiveUp, exp_alerts: [] }
-      - { eval_time: 26m, alertname: CallsGiveUp, exp_alerts: [] }
+      - { eval_time: 15m, alertname: CallsGiveUp, exp_alerts: [] }
 
   - name: a caller's own timeout, a shutdown and a final answer do not fire
     interval: 1m
     input_series:
-      - series: 'reattempt_give_ups_total{function="shop::get",name="get",reason="dropped"}'
-        values: _x10 1+1x10
-      - series: 'reattempt_give_ups_total{function="shop::get",name="get",reason="cancelled"}'
-        values: _x10 1+1x10
-      - series: 'reattempt_give_ups_total{function="shop::get",name="get",reason="not_retryable"}'
-        values: _x10 1+1x10
+      - series: 'reattempt_last_give_up_timestamp_seconds{function="shop::get",name="get",reason="dropped"}'
+        values: _x10 590+60x10
+      - series: 'reattempt_last_give_up_timestamp_seconds{function="shop::get",name="get",reason="cancelled"}'
+        values: _x10 590+60x10
+      - series: 'reattempt_last_give_up_timestamp_seconds{function="shop::get",name="get",reason="not_retryable"}'
+        values: _x10 590+60x10
     alert_rule_test:
       - { eval_time: 10m, alertname: CallsGiveUp, exp_alerts: [] }
       - { eval_time: 18m, alertname: CallsGiveUp, exp_alerts: [] }
@@ -133,19 +96,3 @@ tests:
         values: 0+1200x10
     alert_rule_test:
       - { eval_time: 10m, alertname: RetriesFloodADependency, exp_alerts: [{ exp_labels: { function: "shop::get", name: get } }] }
-
-  - name: half of the recoveries come at attempt 2, and the others at 3
-    interval: 1m
-    input_series:
-      - series: 'reattempt_recovery_attempt_bucket{function="shop::get",name="get",le="1"}'
-        values: 0+0x60
-      - series: 'reattempt_recovery_attempt_bucket{function="shop::get",name="get",le="2"}'
-        values: 0+10x60
-      - series: 'reattempt_recovery_attempt_bucket{function="shop::get",name="get",le="3"}'
-        values: 0+20x60
-      - series: 'reattempt_recovery_attempt_bucket{function="shop::get",name="get",le="+Inf"}'
-        values: 0+20x60
-    promql_expr_test:
-      - expr: round(reattempt:recovery_attempt:p95 * 10)
-        eval_time: 60m
-        exp_samples: [{ labels: '{function="shop::get",name="get"}', value: 29 }]

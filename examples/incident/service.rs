@@ -5,10 +5,10 @@ use std::time::Duration;
 use std::{fs, io};
 
 use hyper::Response;
+use metrics_exporter_prometheus::PrometheusBuilder;
 use reattempt::http::is_transient;
 use reattempt::{Overrides, retry};
 
-use super::exporter::exporter;
 use super::loopback::serve;
 
 #[derive(Clone)]
@@ -46,7 +46,7 @@ pub struct Service {
 impl Service {
     pub async fn start(backends: Backends, overrides: PathBuf) -> anyhow::Result<Self> {
         tokio::spawn(keep_installed(overrides));
-        let metrics = exporter()?.install_recorder()?;
+        let metrics = PrometheusBuilder::new().install_recorder()?;
         let metrics_url =
             serve(move |_| std::future::ready(Ok(Response::new(metrics.render())))).await?;
         let url = serve(move |_| {

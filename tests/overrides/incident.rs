@@ -1,7 +1,5 @@
 #[path = "../../examples/incident/drill.rs"]
 mod drill;
-#[path = "../../examples/incident/exporter.rs"]
-mod exporter;
 #[path = "../../examples/support/loopback.rs"]
 mod loopback;
 #[path = "../../examples/incident/service.rs"]

@@ -36,7 +36,7 @@ pub(crate) fn between(start: Instant, end: Instant) -> Duration {
     end.saturating_duration_since(start)
 }
 
-#[cfg(feature = "http")]
+#[cfg(any(feature = "http", feature = "metrics"))]
 pub(crate) fn date() -> Option<std::time::SystemTime> {
     HAS_CLOCK.then(std::time::SystemTime::now)
 }

@@ -27,7 +27,10 @@ pub(crate) fn between(start: Instant, end: Instant) -> Duration {
     end.saturating_duration_since(start)
 }
 
-#[cfg_attr(not(feature = "http"), expect(dead_code, reason = "only `Retry-After` holds dates"))]
+#[cfg_attr(
+    not(any(feature = "http", feature = "metrics")),
+    expect(dead_code, reason = "nothing else needs the date")
+)]
 pub(crate) fn date() -> Option<SystemTime> {
     let since_epoch = web_time::SystemTime::now().duration_since(web_time::UNIX_EPOCH).ok()?;
     SystemTime::UNIX_EPOCH.checked_add(since_epoch)

@@ -2,7 +2,7 @@
 
 use std::panic::AssertUnwindSafe;
 use std::string::ToString;
-use std::time::Duration;
+use std::time::{Duration, UNIX_EPOCH};
 use std::vec;
 
 use metrics::{
@@ -12,6 +12,7 @@ use metrics::{
 
 use super::event::{Cause, Event, Report};
 use crate::escape::Escaped;
+use crate::platform::host;
 
 /// A call that still retries after failing for this long counts as stuck.
 const STUCK_AFTER: Duration = Duration::from_secs(15 * 60);
@@ -60,6 +61,12 @@ impl Counts {
         };
         let give_up = |reason| {
             add("reattempt_give_ups_total", "Calls that ended without a success.", Some(reason), 1);
+            // Unlike a counter's first value, this tells a new give-up from an old one by itself.
+            if let Some(now) = host::date().and_then(|now| now.duration_since(UNIX_EPOCH).ok()) {
+                let name = "reattempt_last_give_up_timestamp_seconds";
+                describe_gauge!(name, Unit::Seconds, "The Unix time of the latest give-up.");
+                gauge!(name, labels(Some(reason))).set(now.as_secs_f64());
+            }
             let description = "How many attempts a call made before it gave up.";
             record("reattempt_give_up_attempt", description, Unit::Count, attempt.into());
         };

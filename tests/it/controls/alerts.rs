@@ -1,12 +1,10 @@
 //! Holds the Prometheus rules to what the real exporter prints. CI runs their scenarios with promtool.
 
-#[path = "../../../examples/incident/exporter.rs"]
-mod exporter;
-
 use std::collections::BTreeSet;
 use std::sync::atomic::{AtomicU32, Ordering};
 
 use futures::FutureExt;
+use metrics_exporter_prometheus::PrometheusBuilder;
 use reattempt::test_util::VirtualTime;
 use reattempt::{CancelToken, FixedBackOff, Keyed, retrying};
 
@@ -17,7 +15,7 @@ const SCENARIOS: &str = include_str!("../../../examples/incident/rules_test.yml"
 
 /// What a scrape gives after `work`, without its comments.
 fn scrape<T>(work: impl FnOnce() -> T) -> Vec<String> {
-    let recorder = exporter::exporter().unwrap().build_recorder();
+    let recorder = PrometheusBuilder::new().build_recorder();
     metrics::with_local_recorder(&recorder, work);
     let page = recorder.handle().render();
     page.lines().filter(|line| line.starts_with("reattempt_")).map(str::to_owned).collect()
@@ -86,10 +84,17 @@ fn each_scenario_feeds_series_of_a_shape_that_is_exported() {
 }
 
 #[test]
-fn the_manual_shows_the_rules_and_the_exporter() {
-    let manual = include_str!("../../../docs/telemetry.md");
-    let exporter = include_str!("../../../examples/incident/exporter.rs");
-    assert!(manual.contains(RULES) && manual.contains(exporter.split_once("\n\n").unwrap().1));
+fn the_manual_shows_the_rules() {
+    assert!(include_str!("../../../docs/telemetry.md").contains(RULES));
+}
+
+#[test]
+fn the_time_of_a_give_up_is_that_of_the_wall_clock() {
+    let now = || std::time::UNIX_EPOCH.elapsed().unwrap().as_secs_f64();
+    let (before, page) = (now(), scrape(|| retrying!(max_attempts = 1, || None::<()>)));
+    let series = page.iter().find(|line| line.starts_with("reattempt_last_give_up"));
+    let time: f64 = series.unwrap().rsplit(' ').next().unwrap().parse().unwrap();
+    assert!((before..=now()).contains(&time), "{time}");
 }
 
 fn stuck_retries<T>(work: impl FnOnce() -> T) -> u32 {

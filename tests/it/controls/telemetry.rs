@@ -13,6 +13,8 @@ pub(super) fn metrics<T>(work: impl FnOnce() -> T) -> Vec<String> {
     metrics::with_local_recorder(&recorder, work);
     let snapshot = recorder.snapshotter().snapshot().into_vec();
     let mut lines: Vec<_> = (snapshot.into_iter())
+        // It differs from run to run, and `alerts.rs` tests it.
+        .filter(|(key, ..)| key.key().name() != "reattempt_last_give_up_timestamp_seconds")
         .map(|(key, _, _, value)| {
             let labels: Vec<_> = key
                 .key()

@@ -60,6 +60,7 @@ pub fn parse_duration(text: &str) -> Result<Duration, DurationError> {
         Some(parts) => iso(parts),
         None if text.is_empty() => Err(Cause::Empty),
         None if text == "0" => Ok(0),
+        None if text.contains(':') => Err(Cause::Colons(of_clock(text))),
         None => pairs(text),
     };
     match nanos.map_err(DurationError)? {
@@ -78,6 +79,20 @@ fn pairs(mut text: &str) -> Result<u128, Cause> {
         text = rest.trim_start();
     }
     Ok(total)
+}
+
+/// What `[d.]hh:mm:ss` stands for, also with a unit after it, for the message that refuses it.
+#[inline]
+fn of_clock(text: &str) -> Option<Duration> {
+    let (hours, rest) = text.trim_end_matches(char::is_alphabetic).trim_end().split_once(':')?;
+    let (days, hours) = hours.split_once('.').unwrap_or(("0", hours));
+    let (minutes, seconds) = rest.split_once(':')?;
+    let mut total = 0_u128;
+    for (part, unit) in [(days, DAY), (hours, HOUR), (minutes, MINUTE), (seconds, SECOND)] {
+        let (number, "") = Number::read(part).ok()? else { return None };
+        total = total.saturating_add(number.times(unit).ok()?);
+    }
+    Some(saturating_from_nanos(total))
 }
 
 #[inline]
@@ -206,6 +221,8 @@ enum Cause {
     TooLarge,
     TooPrecise,
     MalformedIso,
+    /// With what the text stands for, if that is clear.
+    Colons(Option<Duration>),
 }
 
 impl DurationError {
@@ -216,6 +233,10 @@ impl DurationError {
 impl fmt::Display for DurationError {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(match self.0 {
+            Cause::Colons(Some(meant)) => {
+                return write!(f, r#"a duration has units, not colons; write "{}""#, DurationText(meant));
+            }
+            Cause::Colons(None) => r#"a duration has units, not colons; write one such as "1m30s""#,
             Cause::Empty => r#"the duration is empty; write one such as "250ms" or "2s""#,
             Cause::NoNumber => r#"expected a number and a unit, such as "250ms" or "1m30s""#,
             Cause::NoUnit => r#"the number has no unit; add one, as in "250ms" or "2s""#,

@@ -63,6 +63,21 @@ pub(super) fn where_it_goes(f: &mut fmt::Formatter<'_>, word: Word, place: Place
             f.write_str("is not a schedule; `kind` takes ")?;
             choices(f, place)
         }
+        (
+            Word::Control(
+                Control::Timeout
+                | Control::MaxRetryAfter
+                | Control::ResetAfter
+                | Control::TotalRetries,
+            ),
+            ..,
+        ) if place.dialect() == Dialect::Data => {
+            write!(
+                f,
+                "is no part of a policy; give it a field of its own in the config, and write \
+                 `{name} = config.{name}` in the `#[retry]` attribute"
+            )
+        }
         (Word::Control(_), ..) if place.dialect() == Dialect::Data => {
             f.write_str("is an option of the `#[retry]` attribute, not of a policy; move it there")
         }

@@ -217,3 +217,26 @@ proptest! {
         prop_assert_eq!(&postcard::from_bytes::<Config>(&postcard::to_allocvec(&config).unwrap()).unwrap(), &config);
     }
 }
+
+#[test]
+fn a_timeout_and_a_time_with_colons_are_refused_with_what_to_write() {
+    #[derive(Debug, serde::Deserialize)]
+    struct Settings {
+        #[serde(rename = "retry")]
+        _retry: Policy,
+    }
+
+    for (text, advice) in [
+        (
+            "[retry]\ntimeout = '5s'",
+            "a field of its own in the config, and write `timeout = config.timeout`",
+        ),
+        ("retry = 'timeout = 5s'", "`timeout = config.timeout`"),
+        ("[retry]\ninitial = '00:00:02'", r#"write "2s""#),
+        ("retry = 'fixed(00:00:02)'", r#"write "2s""#),
+        ("retry = 'exponential(initial = 00:00:02)'", r#"write "2s""#),
+    ] {
+        let message = toml::from_str::<Settings>(text).unwrap_err().to_string();
+        assert!(message.contains(advice), "{message}");
+    }
+}

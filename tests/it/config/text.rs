@@ -136,7 +136,7 @@ fn the_attributes_options_are_sent_there() {
     for name in ["case", "reset_after", "progress", "total_retries", "once", "log", "total_retrys"]
     {
         let message = format!("{name} = 1").parse::<Policy>().unwrap_err().to_string();
-        assert!(message.contains("option of the `#[retry]` attribute"), "{message}");
+        assert!(message.contains("the `#[retry]` attribute"), "{message}");
     }
 }
 

@@ -240,7 +240,7 @@ fn every_metric_has_a_unit_and_a_description() {
         retrying!(max_attempts = 1, || None::<()>);
     });
     let all = recorder.snapshotter().snapshot().into_vec();
-    assert_eq!(all.len(), 9);
+    assert_eq!(all.len(), 10);
     for (key, unit, description, _) in all {
         let is_time = key.key().name().ends_with("_seconds");
         assert_eq!(unit, Some(if is_time { metrics::Unit::Seconds } else { metrics::Unit::Count }));

@@ -59,6 +59,7 @@ mod rate_limit {
                 (response.status().as_u16(), &response.headers()["x-request-id"]),
                 (403, &7.into())
             );
+            assert!(response.url().as_str().starts_with(&server.url));
             assert_eq!(response.text().await.unwrap(), "no access");
         }
     }

@@ -1,7 +1,5 @@
 recipe!("A worker on a queue");
 
-use std::time::Duration;
-
 use reattempt::test_util::VirtualTime;
 use tokio::time::Instant;
 
@@ -43,4 +41,17 @@ async fn a_job_that_is_always_banned_or_is_refused_holds_up_no_other() {
     let script =
         [ban.clone(), ban.clone(), ban.clone(), ban, answer(400, ""), hang_up(), hang(), ok];
     assert_eq!(run(script).await, ("ab".into(), "aaaabccc".into()));
+}
+
+#[tokio::test]
+async fn a_429_that_names_no_time_is_a_ban_too() {
+    assert_eq!(run([answer(429, ""), answer(200, "")]).await, (String::new(), "aabc".into()));
+}
+
+#[tokio::test(start_paused = true)]
+async fn with_no_job_left_it_waits_for_no_ban() {
+    let (cooldown, started) = (Cooldown::new(), Instant::now());
+    cooldown.extend(Duration::from_secs(3600));
+    assert!(work(&http(), "", &cooldown, VecDeque::new()).await.is_empty());
+    assert_eq!(started.elapsed(), Duration::ZERO);
 }

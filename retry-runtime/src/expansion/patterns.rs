@@ -23,7 +23,11 @@ macro_rules! __any_cause {
         let (types, top) = $crate::__private::probe($error, $is_inferred).with_pattern($error);
         let test = types.typed($test);
         let owner = types.owner($error);
-        let causes = $crate::__private::Causes { top, boxed: owner.downcast_ref() };
+        let causes = $crate::__private::Causes {
+            top,
+            boxed: owner.downcast_ref(),
+            io: owner.downcast_ref(),
+        };
         types.any($error, owner.downcast_ref(), causes, test)
     }};
 }
@@ -35,6 +39,11 @@ type Boxed = Box<dyn Error + Send + Sync>;
 #[cfg(not(feature = "std"))]
 type Boxed = &'static (dyn Error + Send + Sync);
 
+#[cfg(feature = "std")]
+type Io = io::Error;
+#[cfg(not(feature = "std"))]
+type Io = core::convert::Infallible;
+
 /// Where the chains of an error's causes begin.
 #[derive(Debug)]
 pub struct Causes<'a> {
@@ -42,12 +51,16 @@ pub struct Causes<'a> {
     pub top: Option<Cause<'a>>,
     /// What `anyhow!(boxed)` was given, which anyhow leaves out of its chain.
     pub boxed: Option<&'a Boxed>,
+    /// An `io::Error` that was given to `context`, which is in no chain either.
+    pub io: Option<&'a Io>,
 }
 
 impl<'a> Causes<'a> {
     fn all(self) -> impl Iterator<Item = Cause<'a>> {
         let chain = |first| iter::successors(first, |&error| cause_of(error)).take(LONGEST_CHAIN);
-        chain(self.top).chain(chain(self.boxed.map(|boxed| (**boxed).as_dyn())))
+        let (boxed, io) =
+            (self.boxed.map(|boxed| (**boxed).as_dyn()), self.io.map(|io| io as Cause));
+        [self.top, boxed, io].into_iter().flat_map(chain)
     }
 }
 
@@ -194,7 +207,7 @@ impl<E, T> Probe<(E, T), (), 0> {
     note = "name the error that holds the value, and test that in a guard",
     note = "as in `e @ reqwest::Error if e.status() == Some(StatusCode::SERVICE_UNAVAILABLE)`",
     note = "or `e @ tokio_postgres::Error if e.code() == Some(&SqlState::T_R_SERIALIZATION_FAILURE)`",
-    note = "for a value that you give to `.context(..)`, implement `Error`"
+    note = "for a value that you give to `anyhow!` or `.context(..)`, implement `Error`, or write `e if e.downcast_ref() == Some(&THE_VALUE)`"
 )]
 pub trait MayBeCause {}
 

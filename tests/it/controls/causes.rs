@@ -233,6 +233,8 @@ macro_rules! tests { ($($async:ident)?) => { tests!(@ [$($async)?] $); };
         assert_eq!(attempts!(anyhow::Error = error(Step::Commit), on = Step::Connect), 1);
         assert_eq!(attempts!(anyhow::Error = error(Step::Commit), on = Busy), 3);
         assert_eq!(attempts!(anyhow::Error = anyhow!("down").context(Busy), on = Busy), 3);
+        assert_eq!(attempts!(anyhow::Error = anyhow!("down").context(reset()), on = ErrorKind::ConnectionReset), 3);
+        assert_eq!(attempts!(anyhow::Error = anyhow::Error::msg(503_u16), on = e if e.downcast_ref() == Some(&503_u16)), 3);
     }
 
     #[test]

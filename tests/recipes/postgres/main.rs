@@ -112,6 +112,24 @@ async fn a_deadlock_is_retried() {
 }
 
 #[tokio::test]
+async fn a_lock_that_is_held_for_long_leaves_no_attempt_behind_on_the_server() {
+    let setup = Setup::new(&[Cut::Never]).await;
+    let other = setup.server.connect().await;
+    other.batch_execute("BEGIN; UPDATE accounts SET cents = cents WHERE id = 1").await.unwrap();
+    let release = async {
+        // By then the first attempt would have met its `timeout`.
+        tokio::time::sleep(std::time::Duration::from_millis(5500)).await;
+        let waiting = other.query("SELECT FROM pg_locks WHERE NOT granted", &[]).await.unwrap();
+        other.batch_execute("COMMIT").await.unwrap();
+        waiting.len()
+    };
+    let mut bank = setup.bank();
+    let (outcome, waiting) = tokio::join!(bank.transfer("rent", 0, 1, 100), release);
+    assert!(outcome.is_ok() && waiting <= 1, "{outcome:?}, {waiting}");
+    assert_eq!(setup.balances().await, [900, 1100, 1000]);
+}
+
+#[tokio::test]
 async fn a_restart_of_the_server_is_outlasted() {
     let setup = Setup::new(&[Cut::Never]).await;
     let mut bank = setup.bank();

@@ -102,7 +102,7 @@ pub mod __private {
         __nesting as nesting, __pass_error as pass_error,
     };
     #[cfg(feature = "test-util")]
-    pub use crate::{call::Interruption, test_util::wanted::Fault};
+    pub use crate::{call::Run, test_util::wanted::Fault};
 }
 
 /// What the macro itself calls, to read its options by the runtime's rules. Not public API.

@@ -11,7 +11,7 @@ use crate::platform::Clock;
 use crate::platform::host::{self, Timer};
 use crate::policy::limits::can_pass;
 #[cfg(feature = "test-util")]
-use crate::test_util::fault::faults_so_far;
+use crate::test_util::fault::wasted_so_far;
 use crate::timed_out::TimedOut;
 
 /// Ends when an attempt has run for its `timeout`, or the call has reached its deadline.
@@ -110,7 +110,7 @@ pub struct Alarm {
     /// `None` if there is no limit.
     timer: Option<LazyTimer>,
     #[cfg(feature = "test-util")]
-    limit: Option<Duration>,
+    extension: Extension,
     clock: OwnClock,
 }
 
@@ -119,9 +119,12 @@ impl Alarm {
     fn set(limit: Option<Duration>, clock: &OwnClock) -> Self {
         let limit = limit.filter(|&limit| can_pass(limit));
         Self {
-            timer: limit.map(LazyTimer::start),
             #[cfg(feature = "test-util")]
-            limit,
+            extension: Extension {
+                timer: limit.map(|limit| (host::now(Clock::Task), limit)),
+                total: Duration::ZERO,
+            },
+            timer: limit.map(LazyTimer::start),
             clock: clock.with_alarm(limit),
         }
     }
@@ -131,6 +134,26 @@ impl Alarm {
             return Poll::Ready(());
         }
         self.timer.as_mut().map_or(Poll::Pending, |timer| timer.poll(cx))
+    }
+}
+
+/// The time that an alarm has been put off for a test's faults.
+#[cfg(feature = "test-util")]
+#[derive(Debug)]
+struct Extension {
+    /// The start and the limit as they were first.
+    timer: Option<(host::Instant, Duration)>,
+    total: Duration,
+}
+
+#[cfg(feature = "test-util")]
+impl Alarm {
+    /// Calls that run side by side can waste time as fast as it passes, so there is a bound.
+    fn put_off(&mut self, by: Duration) {
+        let Some((started, limit)) = self.extension.timer.filter(|_| !by.is_zero()) else { return };
+        let total = self.extension.total.saturating_add(by).min(limit.saturating_mul(128));
+        self.extension.total = total;
+        self.timer = Some(LazyTimer::Unset { started, limit: limit.saturating_add(total) });
     }
 }
 
@@ -183,16 +206,13 @@ impl<A: Future, B: Future + AsMut<Alarm> + Unpin> Future for Race<A, B> {
     fn poll(self: Pin<&mut Self>, cx: &mut Context<'_>) -> Poll<Self::Output> {
         let race = self.project();
         #[cfg(feature = "test-util")]
-        let faults = faults_so_far();
+        let wasted = wasted_so_far();
         if let Poll::Ready(output) = race.favourite.poll(cx) {
             return Poll::Ready(Ok(output));
         }
         // A call inside runs again for a test, which must not use up the time of this one.
         #[cfg(feature = "test-util")]
-        if faults_so_far() != faults {
-            let alarm = race.other.as_mut();
-            alarm.timer = alarm.limit.map(LazyTimer::start);
-        }
+        race.other.as_mut().put_off(wasted_so_far() - wasted);
         Pin::new(race.other).poll(cx).map(Err)
     }
 }

@@ -36,7 +36,10 @@ impl Expansion<'_> {
             let scope = self.has_scope().then(|| code!(let __entered = __call.attempt().enter();));
             let bars = code_at!(target.braces=> ||);
             let call = code_at!(target.span=> #private::attempt(#bars -> #output #block));
-            return code!(#before let #mutability __outcome = { #clock #scope #call };);
+            let name = self.name();
+            let run =
+                (!options.refuses_faults).then(|| code!(#private::fault!(enter __call, #name);));
+            return code!(#before let #mutability __outcome = { #run #clock #scope #call };);
         }
         let mut future = code_at!(target.span=> async #block);
         if self.has_scope() {
@@ -73,9 +76,9 @@ impl Expansion<'_> {
         }
         let (private, name) = (&self.private, self.name());
         code!({
-            #private::fault!(prepare __interruption, __call, #name);
+            #private::fault!(prepare __run, __call, #name);
             let __attempt = #attempt;
-            #private::fault!(interrupt __attempt, __interruption, __call, #name, continue)
+            #private::fault!(interrupt __attempt, __run, __call, #name, continue)
         })
     }
 

@@ -3,13 +3,15 @@
 use core::cell::Cell;
 use core::pin::Pin;
 use core::task::{Context, Poll};
+use core::time::Duration;
 
 use super::plan::Plan;
 use super::room::Room;
 use super::state::Call;
-use crate::clock::Deadline;
+use crate::clock::{Deadline, Stopwatch, TimeSource};
 use crate::scope::Scope;
-use crate::site::{Runner, Site};
+use crate::site::Site;
+use crate::test_util::fault::note_wasted;
 use crate::test_util::nest::{InRun, Nest};
 use crate::test_util::wanted::Fault;
 
@@ -23,6 +25,8 @@ std::thread_local! {
     /// How many pendings the runs that were dropped on this thread had passed. A call round them does
     /// not count those, or they would use up its interruptions before it got to its end.
     static UNDONE_PENDINGS: Cell<u32> = const { Cell::new(0) };
+    /// How long the attempt took that has just ended.
+    static LAST_RUN: Cell<Duration> = const { Cell::new(Duration::ZERO) };
 }
 
 /// What a test has done to a call so far.
@@ -30,30 +34,22 @@ std::thread_local! {
 pub(super) struct Injected {
     has_lost_success: bool,
     interruptions: u8,
-    /// Only in sync code. An async call has to leave the run whenever it is pending.
-    _after_lost_success: Option<InRun>,
 }
 
 impl<P: Plan, D: Room<Deadline>, S: Room<Scope>> Call<P, D, S> {
     /// An attempt succeeded. Returns whether it is the first, and a test wants that lost.
     #[track_caller]
     pub fn loses_success(&mut self, name: &str) -> bool {
-        let (fault, site) = (Fault::LostReply, self.site);
-        let is_lost = !self.has_lost_success()
-            && fault.is_wanted_at(site, name)
-            && Nest::of(fault).admits(site);
+        let is_lost = self.would_lose_success(name);
         if is_lost {
-            let injected = self.discard_attempt();
-            injected.has_lost_success = true;
-            injected._after_lost_success =
-                (site.runner == Runner::Sync).then(|| Nest::enter(fault, site));
-            fault.announce(site, name);
+            self.discard_attempt().has_lost_success = true;
+            Fault::LostReply.announce(self.site, name);
         }
         is_lost
     }
 
-    /// What a test wants done to the next attempt of an async call.
-    pub fn interruption(&self, name: &str) -> Interruption {
+    /// What a test wants done to the next attempt.
+    pub fn next_run(&self, name: &str) -> Run {
         let (fault, site) = (Fault::Interruption, self.site);
         let nest = Nest::of(fault);
         let most =
@@ -61,10 +57,13 @@ impl<P: Plan, D: Room<Deadline>, S: Room<Scope>> Call<P, D, S> {
         let dropped = self.failing.get().map_or(0, |failing| failing.injected.interruptions);
         let has_completed = self.next_attempt() - 1 > dropped.into();
         let is_due = !has_completed && dropped < most && nest.admits(site);
-        if is_due && fault.is_wanted_at(site, name) {
-            return Interruption(Some((site, Run::ToDrop { after: dropped, passed: 0 })));
+        Run {
+            site,
+            stopwatch: TimeSource::new(site.clock()).start_stopwatch(),
+            may_be_lost: self.would_lose_success(name),
+            pendings_to_pass: (is_due && fault.is_wanted_at(site, name)).then_some(dropped),
+            passed: 0,
         }
-        Interruption(self.has_lost_success().then_some((site, Run::AfterLostSuccess)))
     }
 
     /// That attempt has been dropped.
@@ -74,12 +73,15 @@ impl<P: Plan, D: Room<Deadline>, S: Room<Scope>> Call<P, D, S> {
         Fault::Interruption.announce(self.site, name);
     }
 
-    fn has_lost_success(&self) -> bool {
-        self.failing.get().is_some_and(|failing| failing.injected.has_lost_success)
+    fn would_lose_success(&self, name: &str) -> bool {
+        self.failing.get().is_none_or(|failing| !failing.injected.has_lost_success)
+            && Fault::LostReply.is_wanted_at(self.site, name)
+            && Nest::of(Fault::LostReply).admits(self.site)
     }
 
     /// The attempt keeps its number, but no limit counts it, and the deadline starts afresh.
     fn discard_attempt(&mut self) -> &mut Injected {
+        note_wasted(LAST_RUN.get());
         if let Some(Deadline { stopwatch, .. }) = self.deadline.get() {
             *stopwatch = stopwatch.source.clone().start_stopwatch();
         }
@@ -89,34 +91,43 @@ impl<P: Plan, D: Room<Deadline>, S: Room<Scope>> Call<P, D, S> {
     }
 }
 
-/// What a test does to one attempt. `None` if that is an ordinary one.
-#[derive(Debug, Default)]
-pub struct Interruption(Option<(&'static Site, Run)>);
-
+/// One attempt, while a test wants some fault.
 #[derive(Debug)]
-enum Run {
-    /// It is dropped when it is pending `after` it has `passed` that many pendings.
-    ToDrop {
-        after: u8,
-        passed: u8,
-    },
-    AfterLostSuccess,
+pub struct Run {
+    site: &'static Site,
+    stopwatch: Stopwatch,
+    may_be_lost: bool,
+    /// It is dropped at the pending after these. `None` if it is left alone.
+    pendings_to_pass: Option<u8>,
+    passed: u8,
 }
 
-impl Interruption {
+impl Run {
+    /// Tells the calls inside about it, until the result is dropped.
+    pub fn enter(&self) -> Option<InRun> {
+        self.may_be_lost.then(|| Nest::enter(Fault::LostReply, self.site))
+    }
+
     /// Runs `attempt`, or ends with `None` where that is to be dropped.
-    pub fn limit<F: Future>(self, attempt: F) -> Interruptible<F> {
-        Interruptible { interruption: self, attempt }
+    pub fn limit<F: Future>(run: Option<Self>, attempt: F) -> Interruptible<F> {
+        Interruptible { run, attempt }
+    }
+}
+
+impl Drop for Run {
+    fn drop(&mut self) {
+        LAST_RUN.set(self.stopwatch.elapsed());
     }
 }
 
 pin_project_lite::pin_project! {
-    /// The future of [`Interruption::limit`].
+    /// The future of [`Run::limit`].
     #[derive(Debug)]
     pub struct Interruptible<F> {
-        interruption: Interruption,
+        // It comes first, so that it is dropped before the run takes its time.
         #[pin]
         attempt: F,
+        run: Option<Run>,
     }
 }
 
@@ -125,9 +136,8 @@ impl<F: Future> Future for Interruptible<F> {
 
     fn poll(self: Pin<&mut Self>, cx: &mut Context<'_>) -> Poll<Self::Output> {
         let this = self.project();
-        let Some((site, Run::ToDrop { after, passed })) = &mut this.interruption.0 else {
-            let site = this.interruption.0.as_ref().map(|(site, _)| *site);
-            let _in_run = site.map(|site| Nest::enter(Fault::LostReply, site));
+        let _may_be_lost = this.run.as_ref().map(Run::enter);
+        let Some(Run { site, pendings_to_pass: Some(to_pass), passed, .. }) = this.run else {
             return this.attempt.poll(cx).map(Some);
         };
         let (_in_run, before) = (Nest::enter(Fault::Interruption, site), UNDONE_PENDINGS.get());
@@ -136,7 +146,7 @@ impl<F: Future> Future for Interruptible<F> {
         }
         let undone = UNDONE_PENDINGS.get().wrapping_sub(before);
         *passed = passed.saturating_sub(undone.try_into().unwrap_or(u8::MAX));
-        if passed == after {
+        if passed == to_pass {
             UNDONE_PENDINGS.set(UNDONE_PENDINGS.get().wrapping_add((*passed).into()));
             return Poll::Ready(None);
         }

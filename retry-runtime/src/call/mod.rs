@@ -12,7 +12,7 @@ mod state;
 mod wait;
 
 #[cfg(feature = "test-util")]
-pub use faults::Interruption;
+pub use faults::Run;
 pub use plain::ends_with;
 pub use plan::{AsPolicy, Lazy, Plan};
 pub use progress::Progress;

@@ -14,18 +14,23 @@ macro_rules! __fault {
         }
     };
     // Before an attempt, since that may borrow the call and what the name is read from.
-    (prepare $interruption:ident, $call:ident, $name:expr) => {
-        let $interruption = if $crate::__private::Fault::Interruption.is_wanted()
+    (prepare $run:ident, $call:ident, $name:expr) => {
+        let $run = if $crate::__private::Fault::Interruption.is_wanted()
             || $crate::__private::Fault::LostReply.is_wanted()
         {
-            $call.interruption($name)
+            ::core::option::Option::Some($call.next_run($name))
         } else {
-            <$crate::__private::Interruption as ::core::default::Default>::default()
+            ::core::option::Option::None
         };
     };
+    // The same before a sync attempt, in a block that ends with that.
+    (enter $call:ident, $name:expr) => {
+        $crate::__private::fault!(prepare __run, $call, $name);
+        let __in_run = __run.as_ref().map($crate::__private::Run::enter);
+    };
     // In place of `$attempt.await`.
-    (interrupt $attempt:ident, $interruption:ident, $call:ident, $name:expr, $run_again:expr) => {{
-        let __raced = $interruption.limit($attempt).await;
+    (interrupt $attempt:ident, $run:ident, $call:ident, $name:expr, $run_again:expr) => {{
+        let __raced = $crate::__private::Run::limit($run, $attempt).await;
         match __raced {
             ::core::option::Option::Some(__output) => __output,
             ::core::option::Option::None => {

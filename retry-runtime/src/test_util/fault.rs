@@ -4,6 +4,7 @@ use std::cell::{Cell, RefCell};
 use std::collections::BTreeSet;
 use std::panic::Location;
 use std::string::String;
+use std::time::Duration;
 use std::{eprintln, format};
 
 use super::timeline::Timeline;
@@ -13,14 +14,18 @@ use crate::escape::Escaped;
 use crate::site::Site;
 
 std::thread_local! {
-    static FAULTS: Cell<u32> = const { Cell::new(0) };
+    static WASTED: Cell<Duration> = const { Cell::new(Duration::ZERO) };
     /// The places that this thread has printed. Each test has a thread, and an output, of its own.
     static ANNOUNCED: RefCell<BTreeSet<(Fault, String)>> = const { RefCell::new(BTreeSet::new()) };
 }
 
-/// How many faults this thread has injected.
-pub(crate) fn faults_so_far() -> u32 {
-    FAULTS.get()
+/// The time of all the attempts that faults have thrown away on this thread.
+pub(crate) fn wasted_so_far() -> Duration {
+    WASTED.get()
+}
+
+pub(crate) fn note_wasted(time: Duration) {
+    WASTED.set(wasted_so_far().saturating_add(time));
 }
 
 impl Fault {
@@ -41,7 +46,6 @@ impl Fault {
     /// the output of a test that fails.
     #[track_caller]
     pub(crate) fn announce(self, site: &Site, name: &str) {
-        FAULTS.set(faults_so_far().wrapping_add(1));
         Timeline::current().inspect(|timeline| timeline.state().wanted.meet(self, site, name));
         if !self.is_in_variable(site, name) {
             return;

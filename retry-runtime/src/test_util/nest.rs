@@ -1,8 +1,8 @@
 //! Keeps the faults of nested calls from multiplying.
 //!
-//! Each run that a fault adds would give every call inside it all of its own faults again, which
-//! doubles the work with each level. So only two levels of such runs have faults, and a site that
-//! calls itself only one. A call further in is still run again, and dropped, with those round it.
+//! Each run that a fault throws away would give every call inside it all of its own faults, which
+//! doubles the work with each level. So a call gets none inside two runs that may be thrown away, or
+//! inside one of its own site. It is still run again, and dropped, along with those.
 
 use std::cell::Cell;
 use std::ptr;
@@ -14,7 +14,7 @@ std::thread_local! {
     static NESTS: [Cell<Nest>; 2] = const { [const { Cell::new(Nest::Outside) }; 2] };
 }
 
-/// The runs round this code that one kind of fault has added, or is about to drop.
+/// The runs round this code that one kind of fault may throw away.
 #[derive(Clone, Copy, Debug)]
 pub(crate) enum Nest {
     Outside,
@@ -44,8 +44,9 @@ impl Nest {
     }
 }
 
+/// Leaves the run when dropped.
 #[derive(Debug)]
-pub(crate) struct InRun {
+pub struct InRun {
     fault: Fault,
     outer: Nest,
 }

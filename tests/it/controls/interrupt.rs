@@ -142,6 +142,39 @@ async fn neither_fault_uses_up_the_time_of_a_slow_call_or_of_one_round_it() {
         .unwrap();
 }
 
+#[tokio::test(start_paused = true)]
+async fn a_timeout_round_calls_that_keep_having_faults_still_fires() {
+    #[retry]
+    async fn is_ready() -> io::Result<bool> {
+        tokio::time::sleep(Duration::from_secs(1)).await;
+        Ok(false)
+    }
+
+    let (time, mut polls) = (interrupting("is_ready"), 0);
+    time.lose_first_success("is_ready");
+    let poll = retrying!(max_attempts = 1, timeout = "10500ms", name = "outer", async || {
+        while !is_ready().await? {
+            polls += 1;
+        }
+        io::Result::Ok(())
+    });
+    assert_eq!((poll.await.unwrap_err().kind(), polls), (io::ErrorKind::TimedOut, 10));
+}
+
+#[test]
+fn the_run_whose_result_is_kept_has_a_lost_reply_at_every_depth() {
+    let time = VirtualTime::start();
+    time.lose_first_success("*");
+    let kept = retrying!(|| retrying!(|| retrying!(|| {
+        let mut runs = 0;
+        retrying!(|| {
+            runs += 1;
+            Some(runs)
+        })
+    })));
+    assert_eq!(kept, Some(2));
+}
+
 #[test]
 fn the_runs_of_inner_calls_do_not_keep_a_sweep_from_the_last_await() {
     let (_time, mut commits) = (interrupting("*"), 0);

@@ -5,6 +5,7 @@
 //! does, and `flow.rs` keeps the account. `expand/state.rs` turns what is found into errors.
 
 mod flow;
+mod glance;
 mod names;
 mod place;
 mod syntax;
@@ -13,12 +14,10 @@ mod wording;
 
 use std::collections::BTreeSet;
 
-use proc_macro2::{Spacing, TokenStream, TokenTree};
 use quote::ToTokens;
 use syn::{Attribute, Expr};
 
 use crate::options::Options;
-use crate::syntax::tokens::{is_ident, is_punct};
 use crate::target::{OutputSource, Target};
 pub(crate) use place::{Access, Place, Route};
 use walk::Walk;
@@ -69,12 +68,8 @@ pub(crate) struct Hazard<'a> {
 
 /// The body, if it may have something to check. One that does not parse is left to rustc.
 pub(crate) fn parse(target: &Target, options: &Options) -> Option<Expr> {
-    let changeable =
-        target.bindings.iter().filter(|binding| binding.may_change() || binding.is_channel);
-    let variables = Vec::from_iter(changeable.map(|binding| binding.name.to_string()));
     // In `retrying!`, any variable may turn out to be a `&mut`.
-    let is_suspect = target.output.source == OutputSource::Inference
-        || may_change(target.as_written.clone(), &variables);
+    let is_suspect = target.output.source == OutputSource::Inference || glance::may_change(target);
     (is_suspect && !options.makes_one_attempt())
         .then(|| syn::parse2(target.as_written.clone()).ok())?
 }
@@ -96,27 +91,4 @@ pub(crate) fn hazards<'a>(body: &'a Expr, target: &Target, options: &Options) ->
         seen.insert(key)
     });
     found
-}
-
-/// A quick look, since parsing is slow in a macro, which is built without optimisation.
-fn may_change(tokens: TokenStream, variables: &[String]) -> bool {
-    let tokens = Vec::from_iter(tokens);
-    tokens.iter().enumerate().any(|(index, token)| {
-        let ahead = |distance| tokens.get(index + distance);
-        match token {
-            TokenTree::Group(group) => may_change(group.stream(), variables),
-            TokenTree::Ident(word) => {
-                let word = word.to_string();
-                let is_field_of_self = word.ends_with("self") && is_punct(ahead(1), '.');
-                names::may_change(&word) || (variables.contains(&word) && !is_field_of_self)
-            }
-            TokenTree::Punct(mark) => match mark.as_char() {
-                '&' => is_ident(ahead(1), "mut"),
-                '+' if mark.spacing() == Spacing::Joint => !syntax::is_number(ahead(2)),
-                '=' => syntax::is_empty_buffer(&tokens[index + 1..]),
-                _ => false,
-            },
-            TokenTree::Literal(_) => false,
-        }
-    })
 }

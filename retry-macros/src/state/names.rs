@@ -24,10 +24,9 @@ pub(super) fn effect(method: &str, arguments: usize) -> Option<Effect> {
     }
 }
 
-/// Whether a call of this name may change something. A body with no such word makes no change by a call.
+/// Whether a method of this name may change its receiver.
 pub(super) fn may_change(word: &str) -> bool {
-    matches!(word, "take" | "replace" | "clear" | "truncate" | "remove" | "writeln")
-        || effect(word, 0).is_some()
+    matches!(word, "clear" | "truncate" | "remove") || effect(word, 0).is_some()
 }
 
 /// Whether a method leaves a stream where it is, as `write_all_at` and `set_read_timeout` do.

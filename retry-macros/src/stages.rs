@@ -41,14 +41,10 @@ pub(crate) fn attribute(tokens: TokenStream, item: TokenStream) -> TokenStream {
     function.document(&options);
     let returns_future = function.returns_future();
     loop {
-        let needs_mut = expand::needs_mut(
-            &function.body().stream(),
-            function.is_async(),
-            returns_future,
-            &options,
-        );
+        let uses = expand::uses_in_body(&function.body().stream(), returns_future, &options);
+        let needs_mut = expand::needs_mut(&uses, function.is_async(), &options);
         let target = function.target(&options, &needs_mut);
-        let expand::Call { setup, retries } = expand::call(&target, &options);
+        let expand::Call { setup, retries } = expand::call(&target, &uses, &options);
         // With no last expression, clippy's `implicit_return` has none to find. A `return` would skip
         // whatever a later macro puts after the body.
         let retries = code!('__call: { break '__call ({ #retries }); });
@@ -87,6 +83,8 @@ pub(crate) fn expression(tokens: TokenStream) -> TokenStream {
     let Some(expression) = expression.filter(|_| errors.is_empty()) else {
         return fallback_expression(&errors, &entries);
     };
-    let expand::Call { setup, retries } = expand::call(&expression.target(&options), &options);
+    let uses = expand::uses_in_body(&expression.body, false, &options);
+    let expand::Call { setup, retries } =
+        expand::call(&expression.target(&options), &uses, &options);
     expression.wrap(&code!(#setup #retries))
 }

@@ -6,7 +6,6 @@ use retry_runtime::__language::Control;
 use syn::Expr;
 use syn::spanned::Spanned;
 
-use super::capture::uses_in_body;
 use super::{Expansion, at, tail};
 use crate::syntax::closure::braced;
 use crate::syntax::expr::ungroup;
@@ -16,9 +15,8 @@ impl Expansion<'_> {
     /// Declares `__outcome`, and with a timeout `__timed_out`.
     pub(super) fn attempt(&self) -> TokenStream {
         let Self { target, options, private, .. } = self;
-        let uses = uses_in_body(&target.body, target.is_returned, options);
         let body = self.with_state_checks(tail(&target.body));
-        let (captures, body) = self.prepare(&body, &uses, &options.clone);
+        let (captures, body) = self.prepare(&body, self.uses, &options.clone);
         let number = options.attempt.as_ref().map(|name| code!(let #name = __number;));
         let time_left = options.time_left.as_ref().map(|name| code!(let #name = __time_left;));
         // One of them that goes unused here may be used in another block.

@@ -43,7 +43,7 @@ enum Treatment<'a> {
 /// hide one, and changes would then carry over to the next attempt.
 ///
 /// A block that `is_returned` takes every variable that we name in it, so there a doubtful use is none.
-pub(super) fn uses_in_body(
+pub(crate) fn uses_in_body(
     body: &TokenStream,
     is_returned: bool,
     options: &Options,
@@ -60,12 +60,10 @@ pub(super) fn uses_in_body(
 
 /// The test for whether our statements need a variable to be declared `mut`.
 pub(crate) fn needs_mut<'a>(
-    body: &TokenStream,
+    in_body: &'a [Mention],
     is_async: bool,
-    is_returned: bool,
     options: &'a Options,
 ) -> impl Fn(&Binding) -> bool + use<'a> {
-    let in_body = uses_in_body(body, is_returned, options);
     let mut in_hooks = Vec::new();
     for hook in [&options.on_retry, &options.recover, &options.sleep] {
         if let Some(Callback::Async(closure)) = hook {
@@ -83,7 +81,7 @@ pub(crate) fn needs_mut<'a>(
                 },
             )
         };
-        is_mutated(&in_body, &options.clone) || is_mutated(&in_hooks, &[])
+        is_mutated(in_body, &options.clone) || is_mutated(&in_hooks, &[])
     }
 }
 
@@ -123,8 +121,7 @@ impl Expansion<'_> {
     /// Only in async code, where a shared borrow costs `Send`, and only if the body uses it: a
     /// rebinding moves the variable, which changes when it is dropped.
     fn is_rebound(&self, binding: &Binding) -> bool {
-        let uses = || uses_in_body(&self.target.body, self.target.is_returned, self.options);
-        let is_used = || uses().iter().any(|used| used.is_of(&binding.name) && !used.is_assumed);
+        let is_used = || self.uses.iter().any(|used| used.is_of(&binding.name) && !used.is_assumed);
         self.target.is_async
             && binding.origin == Origin::Rebindable
             && !binding.may_be_moved

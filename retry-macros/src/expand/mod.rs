@@ -32,8 +32,9 @@ use retry_runtime::__language::Control;
 
 use crate::code::at;
 use crate::options::Options;
+use crate::syntax::Mention;
 use crate::target::Target;
-pub(crate) use capture::needs_mut;
+pub(crate) use capture::{needs_mut, uses_in_body};
 
 /// The statements of a call, in two parts.
 pub(crate) struct Call {
@@ -43,15 +44,17 @@ pub(crate) struct Call {
     pub(crate) retries: TokenStream,
 }
 
-pub(crate) fn call(target: &Target, options: &Options) -> Call {
+pub(crate) fn call(target: &Target, uses: &[Mention], options: &Options) -> Call {
     let krate = options.krate();
-    let expansion = Expansion { target, options, private: code!(#krate::__private), krate };
+    let expansion = Expansion { target, uses, options, private: code!(#krate::__private), krate };
     let (witness, once) = (expansion.type_witness(), expansion.read_once());
     Call { setup: code!(#witness #once), retries: expansion.retries() }
 }
 
 struct Expansion<'a> {
     target: &'a Target,
+    /// The variables that the body uses.
+    uses: &'a [Mention],
     options: &'a Options,
     /// The path of `reattempt`.
     krate: TokenStream,

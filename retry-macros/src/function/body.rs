@@ -9,7 +9,9 @@ use syn::Signature;
 
 use super::returned::{Path, is_async_move, returned_blocks};
 use crate::syntax::rename_self;
-use crate::syntax::tokens::{back, contains_ident, inside, is_ident, is_punct, regroup, ungroup};
+use crate::syntax::tokens::{
+    back, contains_ident, inside, is_ident, is_punct, may_contain, regroup, ungroup,
+};
 
 #[derive(Clone)]
 pub(super) struct Body {
@@ -56,8 +58,10 @@ impl Body {
         let paths = if is_async { Vec::new() } else { returned_blocks(&inside(&body), true) };
         let Some(last) = paths.len().checked_sub(1) else {
             let mut found = Self::whole(body, is_async);
-            found.enter_where(instrumented_body);
-            found.disown_wrappers();
+            if may_contain(&found.block, "__tracing_attr_fake_return") {
+                found.enter_where(instrumented_body);
+                found.disown_wrappers();
+            }
             return found;
         };
         Self::returned(body, &paths[last], last)

@@ -15,7 +15,7 @@ use syn::parse::{ParseStream, Parser};
 use syn::{Attribute, Error, Result, Signature, Token, Visibility};
 
 use crate::options::Options;
-use crate::syntax::tokens::{contains_ident, inside, is_ident, regroup, ungroup};
+use crate::syntax::tokens::{contains_ident, inside, is_ident, may_contain, regroup, ungroup};
 use crate::target::{Binding, Target};
 use body::Body;
 
@@ -89,6 +89,9 @@ impl Function {
     /// `#[cached]` moves the body to a new function, `name_no_cache`, and copies our attribute to
     /// that and to the wrappers that call it. Retrying those too would multiply the attempts.
     pub(crate) fn is_cache_wrapper(&self) -> bool {
+        if !may_contain(&self.body.block, "__cached_result") {
+            return false;
+        }
         let name = self.signature.ident.unraw().to_string();
         let original = format!("{}_no_cache", name.strip_suffix("_prime_cache").unwrap_or(&name));
         let body = inside(&self.body.block);

@@ -57,6 +57,12 @@ pub(crate) fn contains_ident(tokens: &[TokenTree], name: &str) -> bool {
     })
 }
 
+/// Like `contains_ident`, but it also finds `name` in a string. The compiler prints the tokens, and is
+/// much faster at that than a macro without optimisation is at walking them.
+pub(crate) fn may_contain(group: &Group, name: &str) -> bool {
+    group.to_string().contains(name)
+}
+
 /// Whether a type shows a reference, a lifetime or an `impl Trait`, other than for `'static`.
 pub(crate) fn may_hold_borrow(ty: &dyn ToTokens) -> bool {
     let text = ty.to_token_stream().to_string().replace(' ', "");

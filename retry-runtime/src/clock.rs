@@ -75,8 +75,21 @@ impl Stopwatch {
 
     /// Zero if it has not started.
     pub(crate) fn elapsed(&self) -> Duration {
-        let Some(started) = self.started else { return Duration::ZERO };
+        self.started.map_or(Duration::ZERO, |started| Self::between(started, self.source.now()))
+    }
+
+    /// The time on the real clock and the time elapsed, from one reading. For one that `is_fresh`, the
+    /// reading at its start serves.
+    #[inline]
+    pub(crate) fn read(&self, is_fresh: bool) -> (host::Instant, Duration) {
+        if let Some(started) = self.started.filter(|_| is_fresh) {
+            return (started.real, Duration::ZERO);
+        }
         let now = self.source.now();
+        (now.real, self.started.map_or(Duration::ZERO, |started| Self::between(started, now)))
+    }
+
+    fn between(started: Moment, now: Moment) -> Duration {
         let elapsed = host::between(started.real, now.real);
         #[cfg(feature = "test-util")]
         let elapsed = elapsed.saturating_add(now.skipped.since(started.skipped));

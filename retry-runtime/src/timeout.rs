@@ -22,18 +22,24 @@ pub struct Timeout {
 }
 
 impl Timeout {
+    /// `is_first` says that nothing has happened since the deadline began.
     #[inline]
     pub(crate) fn start(
         timeout: Option<Duration>,
         deadline: Option<&Deadline>,
+        is_first: bool,
         clock: &OwnClock,
     ) -> Self {
-        let timeout = timeout.unwrap_or(Duration::MAX);
-        let error = match deadline.map(|deadline| (deadline.time_left(), deadline.limit)) {
-            Some((left, deadline)) if left <= timeout => TimedOut::by_deadline(deadline, left),
-            _ => TimedOut::new(timeout),
-        };
-        Self { error, alarm: Alarm::set(Some(error.limit()), clock) }
+        let mut error = TimedOut::new(timeout.unwrap_or(Duration::MAX));
+        let now = deadline.map(|Deadline { stopwatch, limit }| {
+            let (now, elapsed) = stopwatch.read(is_first);
+            let left = limit.saturating_sub(elapsed);
+            if left <= error.limit() {
+                error = TimedOut::by_deadline(*limit, left);
+            }
+            now
+        });
+        Self { error, alarm: Alarm::set(Some(error.limit()), now, clock) }
     }
 
     /// Drops `attempt` if this ends first.
@@ -73,7 +79,7 @@ impl Cutoff {
         cancelled: Option<Timer>,
         clock: &OwnClock,
     ) -> Self {
-        Self { deadline: Alarm::set(time_left, clock), cancelled }
+        Self { deadline: Alarm::set(time_left, None, clock), cancelled }
     }
 
     /// Drops `future` if this ends first.
@@ -115,16 +121,15 @@ pub struct Alarm {
 }
 
 impl Alarm {
+    /// Reads the clock, unless `now` is known.
     #[inline]
-    fn set(limit: Option<Duration>, clock: &OwnClock) -> Self {
+    fn set(limit: Option<Duration>, now: Option<host::Instant>, clock: &OwnClock) -> Self {
         let limit = limit.filter(|&limit| can_pass(limit));
+        let timer = limit.map(|limit| (now.unwrap_or_else(|| host::now(Clock::Task)), limit));
         Self {
+            timer: timer.map(|(started, limit)| LazyTimer::Unset { started, limit }),
             #[cfg(feature = "test-util")]
-            extension: Extension {
-                timer: limit.map(|limit| (host::now(Clock::Task), limit)),
-                total: Duration::ZERO,
-            },
-            timer: limit.map(LazyTimer::start),
+            extension: Extension { timer, total: Duration::ZERO },
             clock: clock.with_alarm(limit),
         }
     }
@@ -165,11 +170,6 @@ enum LazyTimer {
 }
 
 impl LazyTimer {
-    #[inline]
-    fn start(limit: Duration) -> Self {
-        Self::Unset { started: host::now(Clock::Task), limit }
-    }
-
     fn poll(&mut self, cx: &mut Context<'_>) -> Poll<()> {
         match self {
             Self::Set(timer) => Pin::new(timer).poll(cx),

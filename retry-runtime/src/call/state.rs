@@ -139,7 +139,8 @@ impl<P: Plan, D: Room<Deadline>, S: Room<Scope>> Call<P, D, S> {
         for<'a> Platform<'a>: HasClock,
     {
         let clock = self.clock();
-        Timeout::start(limit, self.deadline.get().as_deref(), &clock)
+        let is_first = self.failing.get().is_none();
+        Timeout::start(limit, self.deadline.get().as_deref(), is_first, &clock)
     }
 
     /// Begins an attempt of a call that has a scope. The attempt has to run inside the result.

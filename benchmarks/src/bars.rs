@@ -3,7 +3,9 @@
 
 use anyhow::{Context, Result, ensure};
 
-use crate::success::{self, Added, CONFIGURED, EXPRESSION, FROM_FIELDS, TIMEOUT, WRITTEN, added};
+use crate::success::{
+    self, Added, CONFIGURED, DEADLINE, EXPRESSION, FROM_FIELDS, TIMEOUT, WRITTEN, added,
+};
 use crate::timeout::{self, added_instructions};
 
 /// A figure's name, and how to read it.
@@ -42,12 +44,16 @@ pub fn check() -> Result<()> {
     let mut bars = Bars::default();
     let peers = success::PEERS.map(added).into_iter().collect::<Result<Vec<_>>>()?;
     for subject in [WRITTEN, EXPRESSION] {
-        bars.success(subject, &peers, &[(SYNC, 0.33), (ASYNC, 0.75), (FUTURE, 0.5)])?;
+        bars.success(subject, &peers, &[(SYNC, 0.32), (ASYNC, 0.75), (FUTURE, 0.35)])?;
     }
     // Of the peers, backon is the one that is built round a policy chosen at run time.
     let backon = [added("backon")?];
-    bars.success(CONFIGURED, &backon, &[(ASYNC, 0.5), (FUTURE, 1.0)])?;
-    bars.success(FROM_FIELDS, &backon, &[(SYNC, 0.5), (ASYNC, 0.5), (FUTURE, 1.0)])?;
+    bars.success(CONFIGURED, &backon, &[(SYNC, 0.8), (ASYNC, 0.42), (FUTURE, 0.72)])?;
+    bars.success(FROM_FIELDS, &backon, &[(SYNC, 0.36), (ASYNC, 0.26), (FUTURE, 0.35)])?;
+    // No peer has a deadline. It has to read the clock, but once is enough.
+    let (deadline, backon) = (added(DEADLINE)?, &backon[0]);
+    bars.hold(&format!("{DEADLINE}: {}", ASYNC.0), deadline.asynchronous, backon.asynchronous, 0.9);
+    bars.hold(&format!("{DEADLINE}: clock reads"), deadline.clock_reads, 1, 1.0);
 
     bars.hold(&format!("{TIMEOUT}: allocations"), added(TIMEOUT)?.allocations, 0, 0.0);
     let peers = timeout::PEERS.map(added_instructions).into_iter().collect::<Result<Vec<_>>>()?;
@@ -56,7 +62,7 @@ pub fn check() -> Result<()> {
         &format!("{TIMEOUT}: instructions, pending once"),
         ours,
         best.context("no peer")?,
-        1.1,
+        1.0,
     );
     ensure!(bars.missed.is_empty(), "over the bar: {:?}", bars.missed);
     Ok(())

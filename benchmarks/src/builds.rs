@@ -13,7 +13,28 @@ use crate::callgrind::instructions;
 use crate::measure::{children_cpu_seconds, median, output};
 
 const FUNCTIONS: usize = 300;
+/// With few functions, what a library costs only once counts for more.
+const FEW_FUNCTIONS: usize = 30;
 const ROUNDS: usize = 5;
+
+/// Valgrind's options for what to count. Each ends in the one that names the output.
+const EVERYTHING: &str = "--tool=cachegrind --cache-sim=no --cachegrind-out-file";
+const OUR_MACRO: &str =
+    "--tool=callgrind --toggle-collect=retry_macros::retry --callgrind-out-file";
+
+const LONG_FUNCTION: &str = r#"(x: u64) -> std::io::Result<u64> {
+    let url = format!("{}/users/{x}", "base");
+    let first = step(x).await?;
+    if first == 0 { return Err(std::io::Error::other(url)); }
+    let mut total = 0;
+    for page in 0..first {
+        let size = step(page).await?;
+        total += size * 2;
+    }
+    let label = url.len() as u64;
+    println!("{url}: {total}");
+    Ok(total + label)
+}"#;
 
 struct Library {
     name: &'static str,
@@ -40,7 +61,7 @@ const LIBRARIES: [Library; 4] = [
                 max_retries: 4, t_wait: std::time::Duration::from_secs(2), backoff: 1.5,
                 t_wait_max: None, backoff_max: Some(std::time::Duration::from_secs(30)),
             };
-            fn failed(outcome: &std::io::Result<u64>) -> bool { outcome.is_err() }",
+            fn failed<T>(outcome: &std::io::Result<T>) -> bool { outcome.is_err() }",
         attribute: "#[retry_if::retry(POLICY, failed)]",
         packages: &["retry-if", "retry-if-macro"],
     },
@@ -86,20 +107,23 @@ impl Application {
         );
         let mut calls = String::new();
         for n in 0..functions {
-            let body = format!("let y = step(x).await?; Ok(y + {n})");
+            // Each has a return type of its own, as in a real program. With one type for all, whatever
+            // is generic in it would be compiled only once.
+            let body = format!("let y = step(x).await?; Ok(T{n}(y + {n}))");
             writeln!(
                 source,
-                "{}\nasync fn f{n}(x: u64) -> std::io::Result<u64> {{ {body} }}",
+                "struct T{n}(u64);\n{}\nasync fn f{n}(x: u64) -> std::io::Result<T{n}> {{ {body} }}",
                 library.attribute
             )?;
-            write!(calls, "Box::pin(f{n}(x)),")?;
+            write!(calls, "sum += f{n}(x).await?.0;")?;
         }
         write!(
             source,
-            "#[tokio::main] async fn main() {{
-                let x = std::hint::black_box(1);
-                let calls: Vec<std::pin::Pin<Box<dyn Future<Output = std::io::Result<u64>>>>> = vec![{calls}];
-                for call in std::hint::black_box(calls) {{ call.await.unwrap(); }}
+            "#[tokio::main] async fn main() -> std::io::Result<()> {{
+                let (x, mut sum) = (std::hint::black_box(1), 0);
+                {calls}
+                std::hint::black_box(sum);
+                Ok(())
             }}",
         )?;
         Ok(fs::write(self.0.join("src/main.rs"), source)?)
@@ -120,10 +144,10 @@ impl Application {
     }
 
     /// The billions of instructions that rustc runs in a debug build: in all, and for `packages`.
-    fn compiler_instructions(&self, packages: &[&str]) -> Result<[f64; 2]> {
+    fn compiler_instructions(&self, tool: &str, packages: &[&str]) -> Result<[f64; 2]> {
         let profiles = tempfile::tempdir()?;
         let wrapper = self.0.join("count");
-        let valgrind = r#"valgrind -q --tool=cachegrind --cache-sim=no --cachegrind-out-file="$PROFILES/$CARGO_PKG_NAME.%p""#;
+        let valgrind = format!(r#"valgrind -q {tool}="$PROFILES/$CARGO_PKG_NAME.%p""#);
         fs::write(&wrapper, format!("#!/bin/sh\nexec {valgrind} \"$@\"\n"))?;
         fs::set_permissions(&wrapper, Permissions::from_mode(0o755))?;
         output(
@@ -211,21 +235,40 @@ pub fn report() -> Result<()> {
 /// A library adds about as much time to a build as a busy moment does. This count has no noise.
 pub fn count_instructions() -> Result<()> {
     let root = tempfile::tempdir()?;
-    let [clean, own, many] =
-        measure_each(&applications(root.path())?, 1, |application, library| {
-            let [clean, own] = application.compiler_instructions(library.packages)?;
-            application.write(library, FUNCTIONS)?;
-            Ok([clean, own, application.compiler_instructions(&[])?[0]])
-        })?;
-    println!("| | Clean build | Its own crates | {FUNCTIONS} functions |\n|---|--:|--:|--:|");
-    println!("| no retries | {:.1} billion | | {:.1} billion |", clean[0], many[0]);
+    let applications = applications(root.path())?;
+    let [clean, own, few, many] = measure_each(&applications, 1, |application, library| {
+        let [clean, own] = application.compiler_instructions(EVERYTHING, library.packages)?;
+        let [few, many] = [FEW_FUNCTIONS, FUNCTIONS].map(|functions| {
+            application.write(library, functions)?;
+            anyhow::Ok(application.compiler_instructions(EVERYTHING, &[])?[0])
+        });
+        Ok([clean, own, few?, many?])
+    })?;
+    println!(
+        "| | Clean build | Its own crates | {FEW_FUNCTIONS} functions | {FUNCTIONS} functions |"
+    );
+    println!("|---|--:|--:|--:|--:|");
+    println!(
+        "| no retries | {:.1} billion | | {:.2} billion | {:.1} billion |",
+        clean[0], few[0], many[0]
+    );
     for (index, Library { name, .. }) in LIBRARIES.iter().enumerate().skip(1) {
         println!(
-            "| {name} | {:+.1} billion | {:.1} billion | {:.2}x |",
+            "| {name} | {:+.1} billion | {:.1} billion | {:.2}x | {:.2}x |",
             clean[index] - clean[0],
             own[index],
+            few[index] / few[0],
             many[index] / many[0]
         );
     }
+
+    let ours = &applications[1];
+    ours.write(&LIBRARIES[1], 0)?;
+    let main = ours.0.join("src/main.rs");
+    let function = |n| format!("{} async fn f{n}{LONG_FUNCTION}", LIBRARIES[1].attribute);
+    let functions = String::from_iter((0..FEW_FUNCTIONS).map(function));
+    fs::write(&main, fs::read_to_string(&main)? + &functions)?;
+    let each = ours.compiler_instructions(OUR_MACRO, &[])?[0] * 1e3 / FEW_FUNCTIONS as f64;
+    println!("\nThe attribute's own run on a body of 11 lines takes {each:.1} million.");
     Ok(())
 }

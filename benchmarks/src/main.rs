@@ -33,7 +33,7 @@ const SUITES: &[(&str, Report, Option<Child>)] = &[
     ("success", success::report, Some(success::child)),
     ("timeout", timeout::report, Some(timeout::child)),
     ("shapes", shapes::report, Some(shapes::child)),
-    ("retries", retries::report, None),
+    ("retries", retries::report, Some(retries::child)),
     ("crowd", crowd::report, Some(crowd::child)),
     ("budget", budget::report, None),
     ("supervisor", supervisor::report, Some(supervisor::child)),

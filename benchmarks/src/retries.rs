@@ -7,6 +7,7 @@ use anyhow::Result;
 use reattempt::Overrides;
 use subjects::Outcome;
 
+use crate::callgrind::counts;
 use crate::measure::{median, runtime};
 
 subjects!("0" = 0 ms, 5 attempts, attempt(&Cell<u64>));
@@ -31,6 +32,13 @@ async fn nanos(call: impl AsyncFn(&Cell<u64>) -> Outcome) -> String {
     format!("{:.0} ns", median(samples))
 }
 
+pub fn child(subject: &str, count: u64) -> Result<()> {
+    let call = if subject == "backon" { subjects::backon_sync } else { subjects::reattempt_sync };
+    let calls = Cell::new(0);
+    (0..count).for_each(|_| assert!(call(&calls).is_ok()));
+    Ok(())
+}
+
 pub fn report() -> Result<()> {
     // The others come as near to picking the subjects as they can.
     let others = (1..1000).map(|n| format!("benchmarks::retries::site{n} => fixed(1s);"));
@@ -53,5 +61,8 @@ pub fn report() -> Result<()> {
         let sync = nanos(async |calls| subjects::relentless_sync(calls)).await;
         println!("| relentless | {sync} | {} |", nanos(subjects::relentless_async).await);
     });
+    let [ours, backon] = ["reattempt", "backon"].map(|subject| counts("retries", subject));
+    let (ours, backon) = (ours?.instructions, backon?.instructions);
+    println!("\nIn sync code that is {ours} instructions, against {backon} for backon.");
     Ok(())
 }

@@ -122,6 +122,7 @@ pub const WRITTEN: &str = "reattempt";
 pub const EXPRESSION: &str = "as `retrying!`";
 pub const FROM_FIELDS: &str = "with settings from fields";
 pub const CONFIGURED: &str = "with a run-time `policy`";
+pub const DEADLINE: &str = "with a `deadline`";
 pub const TIMEOUT: &str = "with a `timeout`";
 pub const PEERS: [&str; 4] = ["retry-if", "tokio-retry", "backon", "relentless"];
 
@@ -141,7 +142,7 @@ const SUBJECTS: [Subject; 12] = [
         constant_async
     ),
     subject!(CONFIGURED, Some(|count| repeat(count, configured_sync)), configured_async),
-    subject!("with a `deadline`", Some(|count| repeat(count, deadline_sync)), deadline_async),
+    subject!(DEADLINE, Some(|count| repeat(count, deadline_sync)), deadline_async),
     subject!(TIMEOUT, None, timeout_async),
     subject!("retry-if", None, subjects::retry_if_async),
     subject!("tokio-retry", None, subjects::tokio_retry_async),

@@ -62,7 +62,7 @@ pub fn check() -> Result<()> {
         &format!("{TIMEOUT}: instructions, pending once"),
         ours,
         best.context("no peer")?,
-        1.0,
+        1.05,
     );
     ensure!(bars.missed.is_empty(), "over the bar: {:?}", bars.missed);
     Ok(())

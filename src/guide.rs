@@ -1,4 +1,6 @@
-//! The manual. Start with [`attribute`].
+// `tests/recipes` runs the code of the guide, whose steps build on each other.
+#![cfg_attr(not(doctest), doc = crate::guide::links!())]
+#![cfg_attr(not(doctest), doc = include_str!("../docs/guide.md"))]
 
 // These are the pages of `docs/`. Including them here also tests their examples.
 
@@ -9,7 +11,7 @@ macro_rules! links {
         crate::guide::links!(architecture attribute config loops migrating options performance platforms policies recipes supervisor telemetry testing)
     };
     ($($page:ident)+) => {
-        concat!($("[", stringify!($page), "]: crate::guide::", stringify!($page), "\n"),+)
+        concat!("[guide]: crate::guide\n", $("[", stringify!($page), "]: crate::guide::", stringify!($page), "\n"),+)
     };
 }
 

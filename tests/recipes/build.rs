@@ -1,15 +1,17 @@
-//! Writes the code of each recipe to a file named after its heading, for the tests to include.
+//! Writes the code of each recipe, and of each step of the guide, to a file named after its heading,
+//! for the tests to include.
 
 use std::path::Path;
 use std::{env, fs};
 
-const PAGE: &str = include_str!("../../docs/recipes.md");
+const PAGES: [&str; 2] =
+    [include_str!("../../docs/recipes.md"), include_str!("../../docs/guide.md")];
 
 fn main() -> Result<(), Box<dyn std::error::Error>> {
-    // Cargo knows by itself that this script depends on the page.
+    // Cargo knows by itself that this script depends on the pages.
     println!("cargo::rerun-if-changed=Cargo.toml");
     let folder = env::var("OUT_DIR")?;
-    for section in PAGE.split("\n## ").skip(1) {
+    for section in PAGES.iter().flat_map(|page| page.split("\n## ").skip(1)) {
         let heading = section.lines().next().unwrap_or_default();
         let blocks = section.split("```rust").skip(1);
         let code: String = blocks.filter_map(|block| block.split("```").next()).collect();

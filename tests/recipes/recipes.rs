@@ -11,6 +11,7 @@ mod batch;
 mod builders;
 mod clients;
 mod download;
+mod guide;
 mod random_download;
 mod requests;
 mod server;
@@ -20,14 +21,13 @@ mod sqlite;
 mod worker;
 
 #[test]
-fn every_recipe_is_run() {
+fn every_recipe_and_step_is_run() {
     let folders =
         [".", "grpc", "postgres"].into_iter().flat_map(|folder| std::fs::read_dir(folder).unwrap());
     let tests: String =
         folders.filter_map(|file| std::fs::read_to_string(file.unwrap().path()).ok()).collect();
-    for heading in
-        include_str!("../../docs/recipes.md").lines().filter_map(|line| line.strip_prefix("## "))
-    {
+    let pages = concat!(include_str!("../../docs/recipes.md"), include_str!("../../docs/guide.md"));
+    for heading in pages.lines().filter_map(|line| line.strip_prefix("## ")) {
         assert!(tests.contains(&format!("\"{heading}\"")), "{heading}");
     }
 }

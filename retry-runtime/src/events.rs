@@ -8,6 +8,9 @@ use crate::platform::{HasClock, Platform};
 
 /// Why there is no further attempt.
 ///
+/// Where several hold, it is the first of: not retryable, exhausted, overridden, hint too long,
+/// deadline, budget, total retries, cancelled.
+///
 /// ```
 /// use reattempt::{Reason, retrying};
 ///
@@ -127,6 +130,9 @@ impl<O: Fallible> RetryEvent<'_, O> {
 }
 
 /// What `on_finish` sees once per finished call. `O` is the function's return type.
+///
+/// A call that is dropped, as under `tokio::time::timeout`, or that panics does not finish. Put what must
+/// always happen in the destructor of a `once` variable.
 ///
 /// ```
 /// use reattempt::retry;

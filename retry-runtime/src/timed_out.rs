@@ -10,7 +10,12 @@ use crate::events::Reason;
 /// one whose last value `until` rejected. Its text and its [`kind`](Self::kind) say which.
 ///
 /// It converts into `io::Error`, `Box<dyn Error>` and `anyhow::Error`. For an error type of your
-/// own, implement `From<TimedOut>` or write `on_timeout`.
+/// own, implement `From<TimedOut>` or write `on_timeout`. At the deadline, the call ends whatever its
+/// filter says of this error.
+///
+/// A poll with `until` and an async `deadline` may end either way. If the deadline comes during an
+/// attempt, there is no value for `otherwise`, and the kind is `Deadline` rather than `Until`.
+/// [`is_deadline`](Self::is_deadline) is true for both. As an `io::Error`, `Until` has the kind `Other`.
 ///
 /// ```
 /// use reattempt::TimedOut;

@@ -134,7 +134,6 @@ mod middleware {
     }
 }
 
-/// As in the README.
 #[tokio::test]
 async fn the_type_of_reqwests_error_matches_a_reset_of_an_http2_body() {
     let (_time, whole) = (VirtualTime::start(), answer(200, "200"));

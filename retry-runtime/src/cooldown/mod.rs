@@ -10,6 +10,15 @@ use crate::platform::{HasClock, Platform};
 /// While it runs, no attempt begins. While it does not, a call takes no lock and reads
 /// no clock. It keeps no list of those who wait, so one that is dropped holds nothing up.
 ///
+/// Every hint starts or extends it, also on a call's last attempt, for an hour at most unless
+/// `max_retry_after` is longer. Waiting for it uses up no count, runs no hook, and is spread by jitter
+/// as a hint is.
+///
+/// A call takes what remains of it as a hint. If others keep extending it, the call adds up those waits
+/// and gives up where one hint would be too long, so that it does not wait for ever. One that gives up
+/// or is cancelled sends nothing more. It returns its last outcome, or before a first attempt a
+/// [`TimedOut`](crate::TimedOut), so the option needs that conversion in sync code too.
+///
 /// Keep one for each rate limit, in a `static`, a field or an `Arc`:
 ///
 /// ```

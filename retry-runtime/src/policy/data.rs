@@ -27,7 +27,7 @@ use crate::platform::{HasClock, Platform};
 /// ```
 ///
 /// Text or a table with no limit gives 3 attempts. That default is not printed, and it gives way to
-/// any limit or `forever` that is written beside the policy.
+/// any limit or `forever` that is written beside the policy. `forever` lifts no limit that the policy writes.
 ///
 /// A `deadline` runs from [`start`](crate::BackOff::start), in a loop of your own too.
 #[derive(Clone, Debug)]

@@ -16,6 +16,9 @@ use crate::duration::saturating_from_nanos;
 /// let policy = FixedBackOff::new(Duration::from_secs(4)).jitter(Jitter::Equal).into_policy();
 /// assert_eq!(policy.waits().next(), Some(Duration::from_secs(2)..=Duration::from_secs(4)));
 /// ```
+///
+/// A schedule with any jitter also adds up to a quarter of a server's hint at random, so that throttled
+/// clients do not come back together. It adds nothing that would pass the deadline or `max_retry_after`.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 #[non_exhaustive]
 pub enum Jitter {

@@ -58,19 +58,19 @@ pub fn parse_duration(text: &str) -> Result<Duration, DurationError> {
     let text = text.trim_start_matches('\u{feff}').trim();
     let nanos = match text.strip_prefix(['P', 'p']) {
         Some(parts) => iso(parts),
-        None if text.is_empty() => Err(Cause::Empty),
+        None if text.is_empty() => Err(Flaw::Empty),
         None if text == "0" => Ok(0),
-        None if text.contains(':') => Err(Cause::Colons(of_clock(text))),
+        None if text.contains(':') => Err(Flaw::Colons(of_clock(text))),
         None => pairs(text),
     };
     match nanos.map_err(DurationError)? {
-        nanos if nanos > Duration::MAX.as_nanos() => Err(DurationError(Cause::TooLarge)),
+        nanos if nanos > Duration::MAX.as_nanos() => Err(DurationError(Flaw::TooLarge)),
         nanos => Ok(saturating_from_nanos(nanos)),
     }
 }
 
 #[inline]
-fn pairs(mut text: &str) -> Result<u128, Cause> {
+fn pairs(mut text: &str) -> Result<u128, Flaw> {
     let mut total = 0_u128;
     while !text.is_empty() {
         let (number, rest) = Number::read(text)?;
@@ -96,24 +96,24 @@ fn of_clock(text: &str) -> Option<Duration> {
 }
 
 #[inline]
-fn unit(name: &str) -> Result<u128, Cause> {
+fn unit(name: &str) -> Result<u128, Flaw> {
     let among = |names: &[&str]| names.iter().any(|known| known.eq_ignore_ascii_case(name));
     match name {
-        "" => Err(Cause::NoUnit),
-        "M" => Err(Cause::MinuteOrMonth),
-        _ if among(&["mo", "month", "months", "y", "year", "years"]) => Err(Cause::Calendar),
+        "" => Err(Flaw::NoUnit),
+        "M" => Err(Flaw::MinuteOrMonth),
+        _ if among(&["mo", "month", "months", "y", "year", "years"]) => Err(Flaw::Calendar),
         _ => UNITS
             .iter()
             .find_map(|(nanos, names)| among(names).then_some(*nanos))
-            .ok_or(Cause::UnknownUnit),
+            .ok_or(Flaw::UnknownUnit),
     }
 }
 
 #[inline]
-fn iso(text: &str) -> Result<u128, Cause> {
+fn iso(text: &str) -> Result<u128, Flaw> {
     let (date, time) = match text.split_once(['T', 't']) {
-        Some((_, "")) => return Err(Cause::MalformedIso),
-        None if text.is_empty() => return Err(Cause::MalformedIso),
+        Some((_, "")) => return Err(Flaw::MalformedIso),
+        None if text.is_empty() => return Err(Flaw::MalformedIso),
         parts => parts.unwrap_or((text, "")),
     };
     let date_units = [('Y', None), ('M', None), ('W', Some(7 * DAY)), ('D', Some(DAY))];
@@ -123,19 +123,18 @@ fn iso(text: &str) -> Result<u128, Cause> {
 
 /// Each unit may come once, in the order given. One with no fixed length must be zero.
 #[inline]
-fn iso_part(mut text: &str, units: &[(char, Option<u128>)]) -> Result<u128, Cause> {
+fn iso_part(mut text: &str, units: &[(char, Option<u128>)]) -> Result<u128, Flaw> {
     let mut units = units.iter();
     let mut total = 0_u128;
     while !text.is_empty() {
         let (number, rest) = Number::read(text)?;
         let mut rest = rest.chars();
         let letter = rest.next().map(|letter| letter.to_ascii_uppercase());
-        let (_, nanos) =
-            units.find(|(unit, _)| Some(*unit) == letter).ok_or(Cause::MalformedIso)?;
+        let (_, nanos) = units.find(|(unit, _)| Some(*unit) == letter).ok_or(Flaw::MalformedIso)?;
         total = total.saturating_add(match nanos {
             Some(nanos) => number.times(*nanos)?,
             None if number.times(1) == Ok(0) => 0,
-            None => return Err(Cause::Calendar),
+            None => return Err(Flaw::Calendar),
         });
         text = rest.as_str();
     }
@@ -150,24 +149,24 @@ struct Number<'a> {
 
 impl<'a> Number<'a> {
     #[inline]
-    fn read(text: &'a str) -> Result<(Self, &'a str), Cause> {
+    fn read(text: &'a str) -> Result<(Self, &'a str), Flaw> {
         if text.starts_with(['-', '\u{2212}']) {
-            return Err(Cause::Negative);
+            return Err(Flaw::Negative);
         }
         let (whole, rest) = digits(text);
         let (fraction, rest) = match rest.strip_prefix('.').map(digits) {
-            Some(("", _)) => return Err(Cause::NoNumber),
-            None if whole.is_empty() => return Err(Cause::NoNumber),
+            Some(("", _)) => return Err(Flaw::NoNumber),
+            None if whole.is_empty() => return Err(Flaw::NoNumber),
             fraction => fraction.unwrap_or(("", rest)),
         };
         if rest.strip_prefix(',').is_some_and(starts_with_digit) {
-            return Err(Cause::DecimalComma);
+            return Err(Flaw::DecimalComma);
         }
         Ok((Self { whole, fraction }, rest))
     }
 
     #[inline]
-    fn times(&self, unit: u128) -> Result<u128, Cause> {
+    fn times(&self, unit: u128) -> Result<u128, Flaw> {
         let values = |text: &'a str| text.chars().filter_map(|c| c.to_digit(10)).map(u128::from);
         let whole = values(self.whole)
             .fold(0_u128, |sum, digit| sum.saturating_mul(10).saturating_add(digit));
@@ -176,7 +175,7 @@ impl<'a> Number<'a> {
             let product = digit * unit + carry;
             (product % 10 == 0).then_some(product / 10)
         });
-        let fraction = fraction.ok_or(Cause::TooPrecise)?;
+        let fraction = fraction.ok_or(Flaw::TooPrecise)?;
         Ok(whole.saturating_mul(unit).saturating_add(fraction))
     }
 }
@@ -206,10 +205,10 @@ fn split_while(text: &str, keep: impl Fn(char) -> bool) -> (&str, &str) {
 /// assert_eq!(error.to_string(), r#"the number has no unit; add one, as in "250ms" or "2s""#);
 /// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct DurationError(Cause);
+pub struct DurationError(Flaw);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-enum Cause {
+enum Flaw {
     Empty,
     NoNumber,
     NoUnit,
@@ -226,30 +225,30 @@ enum Cause {
 }
 
 impl DurationError {
-    pub(crate) const NO_UNIT: Self = Self(Cause::NoUnit);
-    pub(crate) const NEGATIVE: Self = Self(Cause::Negative);
+    pub(crate) const NO_UNIT: Self = Self(Flaw::NoUnit);
+    pub(crate) const NEGATIVE: Self = Self(Flaw::Negative);
 }
 
 impl fmt::Display for DurationError {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(match self.0 {
-            Cause::Colons(Some(meant)) => {
+            Flaw::Colons(Some(meant)) => {
                 return write!(f, r#"a duration has units, not colons; write "{}""#, DurationText(meant));
             }
-            Cause::Colons(None) => r#"a duration has units, not colons; write one such as "1m30s""#,
-            Cause::Empty => r#"the duration is empty; write one such as "250ms" or "2s""#,
-            Cause::NoNumber => r#"expected a number and a unit, such as "250ms" or "1m30s""#,
-            Cause::NoUnit => r#"the number has no unit; add one, as in "250ms" or "2s""#,
-            Cause::UnknownUnit => "unknown unit; use ns, us, ms, s, m, h or d",
-            Cause::MinuteOrMonth => r#""M" could mean minutes or months; write "m" for minutes"#,
-            Cause::Calendar => r#"months and years have no fixed length; write days, as in "30d""#,
-            Cause::Negative => "a duration cannot be negative; remove the minus sign",
-            Cause::DecimalComma => {
+            Flaw::Colons(None) => r#"a duration has units, not colons; write one such as "1m30s""#,
+            Flaw::Empty => r#"the duration is empty; write one such as "250ms" or "2s""#,
+            Flaw::NoNumber => r#"expected a number and a unit, such as "250ms" or "1m30s""#,
+            Flaw::NoUnit => r#"the number has no unit; add one, as in "250ms" or "2s""#,
+            Flaw::UnknownUnit => "unknown unit; use ns, us, ms, s, m, h or d",
+            Flaw::MinuteOrMonth => r#""M" could mean minutes or months; write "m" for minutes"#,
+            Flaw::Calendar => r#"months and years have no fixed length; write days, as in "30d""#,
+            Flaw::Negative => "a duration cannot be negative; remove the minus sign",
+            Flaw::DecimalComma => {
                 r#"a comma in a number is ambiguous; write decimals with a point, as in "1.5s", and thousands with no separator"#
             }
-            Cause::TooLarge => "the duration is too large; the longest is about 584 billion years",
-            Cause::TooPrecise => "the duration is finer than a nanosecond; write fewer decimals",
-            Cause::MalformedIso => r#"not an ISO 8601 duration; write one such as "PT1M30S""#,
+            Flaw::TooLarge => "the duration is too large; the longest is about 584 billion years",
+            Flaw::TooPrecise => "the duration is finer than a nanosecond; write fewer decimals",
+            Flaw::MalformedIso => r#"not an ISO 8601 duration; write one such as "PT1M30S""#,
         })
     }
 }

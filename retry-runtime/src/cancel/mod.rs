@@ -29,10 +29,10 @@ use crate::platform::host::Timer;
 /// });
 /// ```
 #[derive(Clone, Debug, Default)]
-pub struct CancelToken(Arc<Mutex<State>>);
+pub struct CancelToken(Arc<Mutex<Cancellation>>);
 
 #[derive(Debug, Default)]
-struct State {
+struct Cancellation {
     is_cancelled: bool,
     /// One seat for each wait in progress.
     seats: Vec<Option<Waker>>,
@@ -69,7 +69,7 @@ impl CancelToken {
     }
 
     #[inline]
-    fn state(&self) -> MutexGuard<'_, State> {
+    fn state(&self) -> MutexGuard<'_, Cancellation> {
         self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }

@@ -5,7 +5,7 @@ use core::time::Duration;
 use super::settings::Settings;
 use crate::budget::Budget;
 use crate::cooldown::Cooldown;
-use crate::report::Cause;
+use crate::report::RetryCause;
 use crate::site::Runner;
 use crate::timed_out::TimedOut;
 
@@ -118,12 +118,12 @@ impl Failure {
     }
 
     /// The `reason` of a retry in logs and metrics.
-    pub(super) fn cause(&self, runner: Runner) -> Cause {
+    pub(super) fn cause(&self, runner: Runner) -> RetryCause {
         match (self.is_value, runner) {
-            _ if self.timed_out.is_some() => Cause::TimedOut,
-            (true, Runner::Supervisor) => Cause::Finished,
-            (true, _) => Cause::Rejected,
-            (false, _) => Cause::Failed,
+            _ if self.timed_out.is_some() => RetryCause::TimedOut,
+            (true, Runner::Supervisor) => RetryCause::Finished,
+            (true, _) => RetryCause::Rejected,
+            (false, _) => RetryCause::Failed,
         }
     }
 }

@@ -22,7 +22,7 @@ use advice::{unknown, where_it_goes};
 #[derive(Clone, PartialEq, Eq)]
 pub struct PolicyError {
     field: Option<&'static str>,
-    cause: Cause,
+    cause: Mistake,
     /// Narrow, to keep the whole below the size at which clippy warns of a large error.
     position: Option<(u32, u32)>,
     /// The start of an override's pattern.
@@ -31,7 +31,7 @@ pub struct PolicyError {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Cause {
+pub(crate) enum Mistake {
     /// A whole message.
     Stated(&'static str),
     /// A message that follows the field's name.
@@ -60,7 +60,7 @@ impl PolicyError {
     #[inline]
     pub fn field(&self) -> Option<&str> {
         match (&self.cause, self.field) {
-            (Cause::Unknown { written, .. }, None) => Some(written.as_str()),
+            (Mistake::Unknown { written, .. }, None) => Some(written.as_str()),
             (_, field) => field,
         }
     }
@@ -74,7 +74,7 @@ impl PolicyError {
     /// An option that was written a second time.
     #[doc(hidden)]
     pub const fn duplicate(name: &'static str) -> Self {
-        Self::new(name, Cause::Duplicate)
+        Self::new(name, Mistake::Duplicate)
     }
 
     /// The word that an unknown or misplaced name probably stands for.
@@ -82,21 +82,21 @@ impl PolicyError {
     #[inline]
     pub fn meant(&self) -> Option<Word> {
         match self.cause {
-            Cause::Unknown { meant: [word, _], .. } => word,
-            Cause::Misplaced(word, _) => Some(word),
+            Mistake::Unknown { meant: [word, _], .. } => word,
+            Mistake::Misplaced(word, _) => Some(word),
             _ => None,
         }
     }
 
-    pub(crate) const fn new(field: &'static str, cause: Cause) -> Self {
+    pub(crate) const fn new(field: &'static str, cause: Mistake) -> Self {
         Self::of(Some(field), cause)
     }
 
-    pub(crate) const fn without_field(cause: Cause) -> Self {
+    pub(crate) const fn without_field(cause: Mistake) -> Self {
         Self::of(None, cause)
     }
 
-    const fn of(field: Option<&'static str>, cause: Cause) -> Self {
+    const fn of(field: Option<&'static str>, cause: Mistake) -> Self {
         Self {
             field,
             cause,
@@ -113,24 +113,24 @@ impl PolicyError {
     }
 
     pub(crate) const fn phrase(field: &'static str, phrase: &'static str) -> Self {
-        Self::new(field, Cause::Phrase(phrase))
+        Self::new(field, Mistake::Phrase(phrase))
     }
 
     pub(crate) const fn syntax(message: &'static str) -> Self {
-        Self::without_field(Cause::Stated(message))
+        Self::without_field(Mistake::Stated(message))
     }
 
     /// Whether this takes a `factor` for the `multiplier`. Where both are written, it is something else.
     #[inline]
     pub(crate) fn is_about_a_factor(&self) -> bool {
         let is_factor = |name: &str| same_letters(name, "factor");
-        matches!(self.cause, Cause::Unknown { written, meant: [Some(_), _], .. } if is_factor(written.as_str()))
+        matches!(self.cause, Mistake::Unknown { written, meant: [Some(_), _], .. } if is_factor(written.as_str()))
     }
 
     /// The same error, for a policy that has a `multiplier` too.
     #[inline]
     pub(crate) fn beside_a_multiplier(mut self) -> Self {
-        if let Cause::Unknown { meant, note, .. } = &mut self.cause {
+        if let Mistake::Unknown { meant, note, .. } = &mut self.cause {
             *meant = [None; 2];
             *note = Some(
                 "libraries differ on what it means beside a `multiplier`; the first wait is `initial`, \
@@ -146,10 +146,10 @@ impl PolicyError {
     #[inline]
     pub(crate) fn advice_for_layers(&self) -> &'static str {
         match self.cause {
-            Cause::Duplicate => {
+            Mistake::Duplicate => {
                 ". Layers, such as defaults and a file, merge only keys that are spelled alike, so use that spelling in each"
             }
-            Cause::WrongKind(..) | Cause::Conflict { .. } => {
+            Mistake::WrongKind(..) | Mistake::Conflict { .. } => {
                 ". To drop a key that comes from a lower layer, such as the defaults, set it to \"\", or write the whole policy as text"
             }
             _ => "",
@@ -174,24 +174,24 @@ impl fmt::Display for PolicyError {
         }
         let field = self.field.unwrap_or_default();
         match self.cause {
-            Cause::Stated(message) => f.write_str(message),
-            Cause::Phrase(phrase) => write!(f, "`{field}` {phrase}"),
-            Cause::Duplicate => write!(f, "`{field}` is written twice; keep one"),
-            Cause::Duration(error) => write!(f, "`{field}`: {error}"),
-            Cause::Unknown { written, place, meant, note } => {
+            Mistake::Stated(message) => f.write_str(message),
+            Mistake::Phrase(phrase) => write!(f, "`{field}` {phrase}"),
+            Mistake::Duplicate => write!(f, "`{field}` is written twice; keep one"),
+            Mistake::Duration(error) => write!(f, "`{field}`: {error}"),
+            Mistake::Unknown { written, place, meant, note } => {
                 unknown(f, written.as_str(), place, meant, note)
             }
-            Cause::Misplaced(word, place) => {
+            Mistake::Misplaced(word, place) => {
                 write!(f, "`{field}` ")?;
                 where_it_goes(f, word, place)
             }
-            Cause::WrongKind(key, kind) => write!(
+            Mistake::WrongKind(key, kind) => write!(
                 f,
                 "`{field}` does not apply to `{}`; remove it, or write `kind = \"{}\"`",
                 kind.name(),
                 key.schedule().unwrap_or(kind).name(),
             ),
-            Cause::Conflict { with, advice } => {
+            Mistake::Conflict { with, advice } => {
                 write!(f, "`{field}` conflicts with `{with}`; {advice}")
             }
         }?;

@@ -1,7 +1,7 @@
 //! Finds the word that someone wrote, or says what they may have meant.
 
 use super::foreign::{NAMES, SCHEDULE_KEYS, SPECIAL_NAMES, UNIT_ENDINGS, how_to_write};
-use crate::error::{Cause, Excerpt, PolicyError};
+use crate::error::{Excerpt, Mistake, PolicyError};
 use crate::vocabulary::{Dialect, Field, Kind, Place, Word, letters, same_letters};
 
 impl Word {
@@ -59,11 +59,16 @@ impl Place {
                 .find(|word| is_written(word.name()))
                 .filter(|_| self.for_schedule_key(written).is_none())
             {
-                Some(&word) => PolicyError::new(word.name(), Cause::Misplaced(word, self)),
+                Some(&word) => PolicyError::new(word.name(), Mistake::Misplaced(word, self)),
                 None => {
                     let (meant, note) = suggest(written, self);
                     let written = Excerpt::of(written);
-                    PolicyError::without_field(Cause::Unknown { written, place: self, meant, note })
+                    PolicyError::without_field(Mistake::Unknown {
+                        written,
+                        place: self,
+                        meant,
+                        note,
+                    })
                 }
             }
         })

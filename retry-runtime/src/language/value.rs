@@ -4,7 +4,7 @@ use core::str::FromStr;
 use core::time::Duration;
 
 use crate::duration::{DurationError, parse_duration};
-use crate::error::{Cause, PolicyError};
+use crate::error::{Mistake, PolicyError};
 use crate::policy::{Jitter, rules};
 use crate::vocabulary::Field;
 
@@ -110,7 +110,7 @@ impl Value<'_> {
             (_, Some(_)) => Err(DurationError::NO_UNIT),
             (_, None) => return Err(PolicyError::phrase(name, "takes a duration, such as \"2s\"")),
         };
-        duration.map_err(|error| PolicyError::new(name, Cause::Duration(error)))
+        duration.map_err(|error| PolicyError::new(name, Mistake::Duration(error)))
     }
 
     /// Whether this is how a file or a variable says "not set".

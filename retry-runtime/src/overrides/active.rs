@@ -12,9 +12,9 @@ use crate::site::Caller;
 
 /// The override that picked a call at its last failure. Few calls are ever picked, so it is boxed.
 #[derive(Default)]
-pub(crate) struct ActiveOverride(Option<Box<State>>);
+pub(crate) struct ActiveOverride(Option<Box<Overriding>>);
 
-struct State {
+struct Overriding {
     picked: Picked,
     run: Option<Waits<Arc<Policy>>>,
     /// By how much the waits that were taken fall short of those that the call has counted.
@@ -33,7 +33,7 @@ impl ActiveOverride {
             Some(before) if before.picked.entry.schedule == picked.entry.schedule => before.run,
             _ => picked.entry.schedule.clone().map(Waits::new),
         };
-        self.0 = Some(Box::new(State { picked, run, shortened }));
+        self.0 = Some(Box::new(Overriding { picked, run, shortened }));
     }
 
     /// The wait that takes the place of the call's `own`, if any does.

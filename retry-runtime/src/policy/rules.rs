@@ -4,7 +4,7 @@ use core::time::Duration;
 
 use super::jitter::Jitter;
 use super::schedule::Bounds;
-use crate::error::{Cause, PolicyError};
+use crate::error::{Mistake, PolicyError};
 
 pub(crate) const MAX_DELAYS: usize = 1024;
 
@@ -19,7 +19,7 @@ pub(crate) struct Violation {
 impl From<Violation> for PolicyError {
     #[inline]
     fn from(violation: Violation) -> Self {
-        Self::new(violation.field, Cause::Stated(violation.message))
+        Self::new(violation.field, Mistake::Stated(violation.message))
     }
 }
 

@@ -10,7 +10,7 @@ use metrics::{
     histogram,
 };
 
-use super::event::{Cause, Event, Report};
+use super::event::{Event, Report, RetryCause};
 use crate::escape::Escaped;
 use crate::platform::host;
 
@@ -103,8 +103,9 @@ impl Counts {
     }
 
     /// `now` is counted from the start of the streak.
-    fn time_failing(&mut self, cause: Cause, now: Duration) -> Duration {
-        self.failing_from = (cause != Cause::Finished).then(|| self.failing_from.unwrap_or(now));
+    fn time_failing(&mut self, cause: RetryCause, now: Duration) -> Duration {
+        self.failing_from =
+            (cause != RetryCause::Finished).then(|| self.failing_from.unwrap_or(now));
         self.failing_from.map_or(Duration::ZERO, |from| now.saturating_sub(from))
     }
 }

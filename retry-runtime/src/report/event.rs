@@ -13,7 +13,7 @@ use crate::site::Caller;
 pub(crate) enum Event {
     Retry {
         delay: Duration,
-        cause: Cause,
+        cause: RetryCause,
     },
     GiveUp(Reason),
     /// It was dropped, or it unwound, between a failure and its end.
@@ -24,7 +24,7 @@ pub(crate) enum Event {
 
 /// Why an attempt is retried.
 #[derive(Clone, Copy, PartialEq)]
-pub(crate) enum Cause {
+pub(crate) enum RetryCause {
     Failed,
     /// `until` or `retry_if` refused a value.
     Rejected,
@@ -33,7 +33,7 @@ pub(crate) enum Cause {
     Finished,
 }
 
-impl Cause {
+impl RetryCause {
     pub(super) fn as_str(self) -> &'static str {
         match self {
             Self::Failed => "failed",

@@ -12,5 +12,5 @@ mod reporter;
 
 pub(crate) use describe::{Description, Shown};
 pub use describe::{describe_text, describe_type};
-pub(crate) use event::{Cause, Event, Report};
+pub(crate) use event::{Event, Report, RetryCause};
 pub(crate) use reporter::Reporter;

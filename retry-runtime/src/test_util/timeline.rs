@@ -20,10 +20,10 @@ std::thread_local! {
 }
 
 #[derive(Clone, Debug)]
-pub(crate) struct Timeline(Arc<Mutex<State>>);
+pub(crate) struct Timeline(Arc<Mutex<Record>>);
 
 #[derive(Debug)]
-pub(crate) struct State {
+pub(crate) struct Record {
     /// Tells it from the other timelines of the process.
     pub(super) number: usize,
     /// The furthest point that any wait has reached.
@@ -41,7 +41,7 @@ pub(crate) struct State {
 impl Timeline {
     pub(crate) fn new(seed: u64) -> Self {
         static MADE: AtomicUsize = AtomicUsize::new(0);
-        Self(Arc::new(Mutex::new(State {
+        Self(Arc::new(Mutex::new(Record {
             number: MADE.fetch_add(1, Ordering::Relaxed),
             reached: Duration::ZERO,
             advanced: Duration::ZERO,
@@ -97,7 +97,7 @@ impl Timeline {
         self.state().seeds.next_u64()
     }
 
-    pub(crate) fn state(&self) -> MutexGuard<'_, State> {
+    pub(crate) fn state(&self) -> MutexGuard<'_, Record> {
         self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }

@@ -3,7 +3,7 @@
 use core::time::Duration;
 
 use super::{Draft, Source};
-use crate::error::{Cause, PolicyError};
+use crate::error::{Mistake, PolicyError};
 use crate::language::value::Setting;
 use crate::platform::host::{HAS_CLOCK, HAS_ENTROPY};
 use crate::policy::arguments::Arguments;
@@ -107,7 +107,7 @@ impl<At: Copy> Draft<At> {
         });
         match (stray, self.source) {
             (Some(&field), _) => {
-                self.blame(field, PolicyError::new(field.name(), Cause::WrongKind(field, kind)))
+                self.blame(field, PolicyError::new(field.name(), Mistake::WrongKind(field, kind)))
             }
             (None, Some((_, at))) if kind == Kind::Delays && !self.is_set(Field::Delays) => {
                 Some((rules::delay_count(0).err()?.into(), at))

@@ -6,7 +6,7 @@ use core::time::Duration;
 
 use super::delays::DelayList;
 use super::value::Setting;
-use crate::error::{Cause, PolicyError};
+use crate::error::{Mistake, PolicyError};
 use crate::policy::rules;
 use crate::vocabulary::{Control, Field, Kind, Word};
 
@@ -206,5 +206,5 @@ const NO_LIMIT: &str = "`forever` means no limit, so keep one";
 const DELAYS_END: &str = "`delays` stops after its last wait, so keep one";
 
 fn conflict(field: &'static str, with: &'static str, advice: &'static str) -> PolicyError {
-    PolicyError::new(field, Cause::Conflict { with, advice })
+    PolicyError::new(field, Mistake::Conflict { with, advice })
 }

@@ -99,7 +99,7 @@ async fn mirrors_with_the_same_tag_are_not_joined() {
 }
 
 #[tokio::test]
-async fn nor_are_files_that_only_a_query_tells_apart() {
+async fn files_that_only_a_query_tells_apart_are_not_joined() {
     let respond = |request: &Request, number: usize| match request.path() {
         "/" => {
             answer(302, "").header("location", if number == 0 { "/?file=a" } else { "/?file=b" })

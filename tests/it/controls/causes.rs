@@ -225,7 +225,7 @@ macro_rules! tests { ($($async:ident)?) => { tests!(@ [$($async)?] $); };
     }
 
     #[test]
-    fn so_may_a_context() {
+    fn a_value_given_to_context_may_match() {
         fn error(step: Step) -> anyhow::Error {
             anyhow!(Busy).context(step).context("saving")
         }

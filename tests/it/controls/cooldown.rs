@@ -79,7 +79,7 @@ macro_rules! tests { ($($async:tt)?) => {
     }
 
     #[test]
-    fn so_does_a_hint_that_is_too_long_up_to_an_hour_but_not_one_of_a_final_error() {
+    fn a_hint_that_is_too_long_starts_it_for_up_to_an_hour_unless_its_error_is_final() {
         assert_eq!(play(0, &[Err(Some(secs(300)))], 0), (vec![], (1, Reason::Deadline), vec![300]));
         assert_eq!(play(0, &[Err(Some(secs(301)))], 0), (vec![], (1, Reason::HintTooLong), vec![301]));
         assert_eq!(play(0, &[Err(Some(secs(9999)))], 0), (vec![], (1, Reason::HintTooLong), vec![3600]));
@@ -95,7 +95,7 @@ macro_rules! tests { ($($async:tt)?) => {
     }
 
     #[test]
-    fn or_returns_its_last_outcome_if_it_grew_too_long() {
+    fn a_retry_returns_its_last_outcome_if_the_cooldown_grew_too_long() {
         assert_eq!(play(0, &[RESET], 250), (vec![1], (1, Reason::Deadline), vec![249]));
         assert_eq!(play(0, &[RESET], 400), (vec![1], (1, Reason::HintTooLong), vec![399]));
     }
@@ -318,7 +318,7 @@ async fn time_spent_on_it_is_not_a_healthy_run_of_a_retrier() {
 }
 
 #[test]
-fn nor_of_a_call_round_the_one_that_waits() {
+fn time_spent_on_it_is_not_a_healthy_run_of_a_call_round_the_one_that_waits() {
     run(async {
         let (client, once) = (Client::cooling_for(secs(0)), policy("max_attempts = 1"));
         let outcome = retrying!(max_attempts = 3, reset_after = "30s", attempt = n, async || {

@@ -81,7 +81,7 @@ async fn with_reset_after_it_counts_from_the_first_failure_of_each_streak() {
 }
 
 #[tokio::test(start_paused = true)]
-async fn and_binds_no_call_inside() {
+async fn with_reset_after_it_binds_no_call_inside() {
     let started = Instant::now();
     let inner = async || retrying!(fixed("1h"), async || None::<()>).await;
     retrying!(deadline = "5m", reset_after = "1d", max_attempts = 1, async || inner().await).await;
@@ -89,7 +89,7 @@ async fn and_binds_no_call_inside() {
 }
 
 #[tokio::test(start_paused = true)]
-async fn and_still_drops_a_hook() {
+async fn with_reset_after_it_still_drops_a_hook() {
     let started = Instant::now();
     retrying!(
         deadline = "5m",

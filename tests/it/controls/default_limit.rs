@@ -45,7 +45,7 @@ fn it_gives_way_to_any_limit_or_forever_beside_it() {
 
 #[cfg(feature = "serde")]
 #[test]
-fn so_does_that_of_a_table() {
+fn the_default_of_a_table_gives_way_to_a_limit_beside_it() {
     let unlimited: Policy = serde_json::from_str(r#"{ "initial": "100ms" }"#).unwrap();
     assert_eq!([attempts!(policy = unlimited), attempts!(policy = unlimited, forever)], [3, MANY]);
 }
@@ -71,7 +71,7 @@ fn waits_of_zero_count_towards_it_where_max_elapsed_is_the_only_limit() {
 }
 
 #[test]
-fn and_nowhere_else() {
+fn waits_of_zero_do_not_count_towards_it_beside_another_limit() {
     assert_eq!(attempts!(fixed("0"), max_elapsed = "1m", max_attempts = 9), 9);
     assert_eq!(attempts!(fixed("1s"), max_elapsed = "1m", case(_, fixed("0"), max_retries = 8)), 9);
     assert_eq!(attempts!(linear(initial = "0", step = "1s"), max_elapsed = "10s"), 6);

@@ -36,7 +36,7 @@ fn a_random_policy_adds_up_to_a_quarter() {
 }
 
 #[test]
-fn but_not_past_the_deadline_or_the_longest_hint() {
+fn the_spread_of_a_hint_passes_neither_the_deadline_nor_the_longest_hint() {
     assert_spread_up_to(range!(fixed(jitter = full), deadline = "32s"), secs(32));
     assert_spread_up_to(range!(fixed(jitter = full), max_retry_after = "31s"), secs(31));
 }

@@ -122,7 +122,7 @@ fn a_wait_that_the_outer_timeout_cuts_short_is_finished_by_the_outer_call() {
 }
 
 #[test]
-fn so_is_one_that_a_timeout_cuts_which_is_not_retried() {
+fn a_wait_cut_by_a_timeout_that_is_not_retried_is_finished_by_the_outer_call() {
     let server = Server::hinting(secs(60));
     outer!(total_retries = 3 => {
         let slow = |_| Duration::ZERO;
@@ -132,7 +132,7 @@ fn so_is_one_that_a_timeout_cuts_which_is_not_retried() {
 }
 
 #[test]
-fn so_is_one_that_a_hook_or_a_token_ends() {
+fn a_wait_that_a_hook_or_a_token_ends_is_finished_by_the_outer_call() {
     let server = Server::hinting(secs(60));
     outer!(total_retries = 2 => {
         let fail = || Outcome::Err(Duration::ZERO);

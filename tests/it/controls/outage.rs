@@ -167,7 +167,7 @@ fn the_gauge_returns_to_zero_after_every_kind_of_end() {
 }
 
 #[test]
-fn and_after_every_end_of_a_retrier() {
+fn the_gauge_returns_to_zero_after_every_end_of_a_retrier() {
     type Subject = Option<Retrier<FixedBackOff>>;
     let ends: [fn(&mut Subject); 4] = [
         |retrier| retrier.as_mut().unwrap().succeeded(),
@@ -187,7 +187,7 @@ fn and_after_every_end_of_a_retrier() {
 }
 
 #[test]
-fn and_of_a_key() {
+fn the_gauge_returns_to_zero_after_every_end_of_a_key() {
     let down = |retries| {
         let policy = FixedBackOff::new(secs(50)).max_retries(retries);
         let keyed = Keyed::builder(|_: u8, _| async { Err("down") }).retry(policy).build();

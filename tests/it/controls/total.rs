@@ -72,7 +72,7 @@ fn a_sync_call_inside_is_under_it_and_a_thread_or_a_task_is_not() {
 
 #[cfg(feature = "tokio")]
 #[test]
-fn nor_is_a_task_that_a_sync_attempt_happens_to_poll() {
+fn a_task_that_a_sync_attempt_happens_to_poll_is_not_under_it() {
     let both = retrying!(total_retries = 2, || {
         run(async { Some([tokio::spawn(inner()).await.ok()?, inner().await]) })
     });

@@ -118,7 +118,7 @@ async fn calls_that_await_real_work_keep_their_own_deadlines() {
 }
 
 #[test]
-fn so_do_threads_and_slow_attempts() {
+fn threads_and_slow_attempts_keep_their_own_deadlines() {
     let (time, all_started) = (VirtualTime::start(), std::sync::Barrier::new(4));
     let shared = time.share();
     let call = || {

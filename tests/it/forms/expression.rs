@@ -27,7 +27,7 @@ fn the_body_and_the_hooks_change_the_same_state() {
 }
 
 #[tokio::test]
-async fn also_in_a_spawned_task() {
+async fn the_body_and_the_hooks_change_the_same_state_in_a_spawned_task() {
     let mut log = Vec::new();
     let call = retrying!(
         resume(log),

@@ -134,7 +134,7 @@ async fn several_destructors_may_panic_at_once() {
 }
 
 #[tokio::test(start_paused = true)]
-async fn so_may_the_destructor_of_a_panics_payload() {
+async fn the_destructor_of_a_panics_payload_may_panic_too() {
     let keyed = Keyed::builder(|_: u8, _| async { panic_any(Bomb) as Result<(), ()> });
     let keyed = keyed.retry(FixedBackOff::new(ms(1)).max_retries(1)).build();
     keyed.insert(1);

@@ -37,7 +37,7 @@ enum Step {
 }
 
 #[derive(Debug)]
-pub(super) struct OwnCause;
+pub(crate) struct OwnCause;
 
 impl std::fmt::Display for OwnCause {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {

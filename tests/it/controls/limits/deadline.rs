@@ -122,7 +122,7 @@ async fn after_a_success_a_retriers_deadline_waits_for_the_next_failure() {
 async fn the_deadlines_on_the_page_on_migrating_let_a_running_attempt_finish() {
     macro_rules! row { ($($option:tt)*) => {{
         let squeezed = |text: &str| text.split_whitespace().collect::<String>();
-        let page = squeezed(include_str!("../../../docs/migrating.md"));
+        let page = squeezed(include_str!("../../../../docs/migrating.md"));
         assert!(page.contains(&squeezed(concat!("`", stringify!($($option)*), "`"))));
 
         #[reattempt::retry($($option)*)]

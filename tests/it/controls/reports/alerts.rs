@@ -10,8 +10,8 @@ use reattempt::{CancelToken, FixedBackOff, Keyed, retrying};
 
 use crate::support::{run_local, secs};
 
-const RULES: &str = include_str!("../../../examples/incident/rules.yml");
-const SCENARIOS: &str = include_str!("../../../examples/incident/rules_test.yml");
+const RULES: &str = include_str!("../../../../examples/incident/rules.yml");
+const SCENARIOS: &str = include_str!("../../../../examples/incident/rules_test.yml");
 
 /// What a scrape gives after `work`, without its comments.
 fn scrape<T>(work: impl FnOnce() -> T) -> Vec<String> {
@@ -85,7 +85,7 @@ fn each_scenario_feeds_series_of_a_shape_that_is_exported() {
 
 #[test]
 fn the_manual_shows_the_rules() {
-    assert!(include_str!("../../../docs/telemetry.md").contains(RULES));
+    assert!(include_str!("../../../../docs/telemetry.md").contains(RULES));
 }
 
 #[test]

@@ -215,7 +215,7 @@ in_sync_and_async!(tests);
 
 #[test]
 fn the_text_of_an_error_that_is_its_own_cause_ends() {
-    let fail = || Err::<(), _>(super::causes::OwnCause);
+    let fail = || Err::<(), _>(crate::controls::judging::causes::OwnCause);
     let logged = events(|| retrying!(max_attempts = 1, log = errors, || fail())).remove(0);
     let text = logged["error"].as_str().unwrap();
     assert!(text.starts_with("again: again: ") && text.ends_with("..."), "{text}");

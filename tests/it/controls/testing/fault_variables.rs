@@ -121,7 +121,7 @@ fn start(subject: &str, variables: &[(&str, &str)]) -> (Option<String>, String) 
     let output = Command::new(env::current_exe().unwrap())
         .args([
             "--exact",
-            &format!("controls::fault_variables::{subject}"),
+            &format!("controls::testing::fault_variables::{subject}"),
             "--nocapture",
             "--include-ignored",
         ])

@@ -275,6 +275,6 @@ fn a_pattern_that_interrupts_nothing_fails_the_test_and_lists_what_ran() {
     assert_eq!(
         complaint,
         "`interrupt(\"function\")` interrupted nothing: no site that it picks has had an async body that \
-         was pending under this guard\nThe sites that ran:\n  `it::controls::interrupt::function`"
+         was pending under this guard\nThe sites that ran:\n  `it::controls::testing::interrupt::function`"
     );
 }

@@ -147,8 +147,8 @@ fn a_name_need_not_be_a_pattern() {
 fn a_pattern_that_loses_nothing_fails_the_test_and_lists_what_ran() {
     let work = || _ = (Bank(Vec::new()).charge(), refuse());
     let ran = "\nThe sites that ran:\n  \
-               `it::controls::lost_reply::Bank::charge` (named `pay.charge`)\n  \
-               `it::controls::lost_reply::refuse`";
+               `it::controls::testing::lost_reply::Bank::charge` (named `pay.charge`)\n  \
+               `it::controls::testing::lost_reply::refuse`";
     for pattern in ["chrage", "refuse"] {
         let cause = "no site that it picks has succeeded under this guard";
         let expected = format!("`lose_first_success({pattern:?})` lost nothing: {cause}{ran}");

@@ -4,6 +4,7 @@ use core::cell::Cell;
 use core::pin::Pin;
 use core::task::{Context, Poll};
 use core::time::Duration;
+use std::boxed::Box;
 
 use super::plan::Plan;
 use super::room::Room;
@@ -48,8 +49,8 @@ impl<P: Plan, D: Room<Deadline>, S: Room<Scope>> Call<P, D, S> {
         is_lost
     }
 
-    /// What a test wants done to the next attempt.
-    pub fn next_run(&self, name: &str) -> Run {
+    /// What a test wants done to the next attempt. The box keeps it out of the size of every future.
+    pub fn next_run(&self, name: &str) -> Box<Run> {
         let (fault, site) = (Fault::Interruption, self.site);
         let nest = Nest::of(fault);
         let most =
@@ -57,13 +58,13 @@ impl<P: Plan, D: Room<Deadline>, S: Room<Scope>> Call<P, D, S> {
         let dropped = self.failing.get().map_or(0, |failing| failing.injected.interruptions);
         let has_completed = self.next_attempt() - 1 > dropped.into();
         let is_due = !has_completed && dropped < most && nest.admits(site);
-        Run {
+        Box::new(Run {
             site,
             stopwatch: TimeSource::new(site.clock()).start_stopwatch(),
             may_be_lost: self.would_lose_success(name),
             pendings_to_pass: (is_due && fault.is_wanted_at(site, name)).then_some(dropped),
             passed: 0,
-        }
+        })
     }
 
     /// That attempt has been dropped.
@@ -109,7 +110,7 @@ impl Run {
     }
 
     /// Runs `attempt`, or ends with `None` where that is to be dropped.
-    pub fn limit<F: Future>(run: Option<Self>, attempt: F) -> Interruptible<F> {
+    pub fn limit<F: Future>(run: Option<Box<Self>>, attempt: F) -> Interruptible<F> {
         Interruptible { run, attempt }
     }
 }
@@ -127,7 +128,7 @@ pin_project_lite::pin_project! {
         // It comes first, so that it is dropped before the run takes its time.
         #[pin]
         attempt: F,
-        run: Option<Run>,
+        run: Option<Box<Run>>,
     }
 }
 
@@ -136,8 +137,10 @@ impl<F: Future> Future for Interruptible<F> {
 
     fn poll(self: Pin<&mut Self>, cx: &mut Context<'_>) -> Poll<Self::Output> {
         let this = self.project();
-        let _may_be_lost = this.run.as_ref().map(Run::enter);
-        let Some(Run { site, pendings_to_pass: Some(to_pass), passed, .. }) = this.run else {
+        let _may_be_lost = this.run.as_deref().map(Run::enter);
+        let Some(Run { site, pendings_to_pass: Some(to_pass), passed, .. }) =
+            this.run.as_deref_mut()
+        else {
             return this.attempt.poll(cx).map(Some);
         };
         let (_in_run, before) = (Nest::enter(Fault::Interruption, site), UNDONE_PENDINGS.get());

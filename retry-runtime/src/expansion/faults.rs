@@ -26,7 +26,7 @@ macro_rules! __fault {
     // The same before a sync attempt, in a block that ends with that.
     (enter $call:ident, $name:expr) => {
         $crate::__private::fault!(prepare __run, $call, $name);
-        let __in_run = __run.as_ref().map($crate::__private::Run::enter);
+        let __in_run = __run.as_deref().map($crate::__private::Run::enter);
     };
     // In place of `$attempt.await`.
     (interrupt $attempt:ident, $run:ident, $call:ident, $name:expr, $run_again:expr) => {{

@@ -46,7 +46,7 @@ struct Library {
 }
 
 const LIBRARIES: [Library; 4] = [
-    Library { name: "none", dependencies: "", prelude: "", attribute: "", packages: &[] },
+    Library { name: "none", dependencies: "", prelude: "", attribute: "", packages: &["app"] },
     Library {
         name: "reattempt",
         dependencies: concat!("reattempt = { path = '", env!("CARGO_MANIFEST_DIR"), "/..' }"),
@@ -99,7 +99,7 @@ impl Application {
 
     fn write(&self, library: &Library, functions: usize) -> Result<()> {
         let mut source = format!(
-            "#![allow(unexpected_cfgs)]\n{}\nasync fn step(x: u64) -> std::io::Result<u64> {{
+            "#![allow(unexpected_cfgs, dead_code)]\n{}\nasync fn step(x: u64) -> std::io::Result<u64> {{
                 tokio::task::yield_now().await;
                 std::hint::black_box(Ok(x))
             }}\n",
@@ -115,16 +115,11 @@ impl Application {
                 "struct T{n}(u64);\n{}\nasync fn f{n}(x: u64) -> std::io::Result<T{n}> {{ {body} }}",
                 library.attribute
             )?;
-            write!(calls, "sum += f{n}(x).await?.0;")?;
+            write!(calls, "std::hint::black_box(&f{n}(x) as &dyn Future<Output = _>);")?;
         }
         write!(
             source,
-            "#[tokio::main] async fn main() -> std::io::Result<()> {{
-                let (x, mut sum) = (std::hint::black_box(1), 0);
-                {calls}
-                std::hint::black_box(sum);
-                Ok(())
-            }}",
+            "#[tokio::main] async fn main() {{ let x = std::hint::black_box(1); {calls} }}",
         )?;
         Ok(fs::write(self.0.join("src/main.rs"), source)?)
     }
@@ -143,26 +138,23 @@ impl Application {
         Ok(started.elapsed().as_secs_f64())
     }
 
-    /// The billions of instructions that rustc runs in a debug build: in all, and for `packages`.
-    fn compiler_instructions(&self, tool: &str, packages: &[&str]) -> Result<[f64; 2]> {
+    /// The billions of instructions that rustc runs for `packages`, in a debug build.
+    fn compiler_instructions(&self, tool: &str, packages: &[&str]) -> Result<f64> {
         let profiles = tempfile::tempdir()?;
-        let wrapper = self.0.join("count");
-        let valgrind = format!(r#"valgrind -q {tool}="$PROFILES/$CARGO_PKG_NAME.%p""#);
-        fs::write(&wrapper, format!("#!/bin/sh\nexec {valgrind} \"$@\"\n"))?;
+        let (wrapper, packages) = (self.0.join("count"), packages.join("|"));
+        let script = format!(
+            r#"#!/bin/sh
+            case "$CARGO_PKG_NAME" in {packages}) exec valgrind -q {tool}="$PROFILES/%p" "$@";; esac
+            exec "$@""#
+        );
+        fs::write(&wrapper, script)?;
         fs::set_permissions(&wrapper, Permissions::from_mode(0o755))?;
         output(
             self.cargo(&["build"]).env("RUSTC_WRAPPER", wrapper).env("PROFILES", profiles.path()),
         )?;
-        let [mut all, mut own] = [0.0; 2];
-        for file in fs::read_dir(&profiles)? {
-            let path = file?.path();
-            let count = instructions(&fs::read_to_string(&path)?)? / 1e9;
-            all += count;
-            if packages.iter().any(|package| path.file_stem() == Some(package.as_ref())) {
-                own += count;
-            }
-        }
-        Ok([all, own])
+        let count =
+            |file: std::io::Result<fs::DirEntry>| instructions(&fs::read_to_string(file?.path())?);
+        Ok(fs::read_dir(&profiles)?.map(count).sum::<Result<f64>>()? / 1e9)
     }
 
     /// Code and data. With several codegen units, each function would be in the binary several times.
@@ -236,30 +228,20 @@ pub fn report() -> Result<()> {
 pub fn count_instructions() -> Result<()> {
     let root = tempfile::tempdir()?;
     let applications = applications(root.path())?;
-    let [clean, own, few, many] = measure_each(&applications, 1, |application, library| {
-        let [clean, own] = application.compiler_instructions(EVERYTHING, library.packages)?;
+    let [own, few, many] = measure_each(&applications, 1, |application, library| {
+        let own = application.compiler_instructions(EVERYTHING, library.packages)?;
         let [few, many] = [FEW_FUNCTIONS, FUNCTIONS].map(|functions| {
             application.write(library, functions)?;
-            anyhow::Ok(application.compiler_instructions(EVERYTHING, &[])?[0])
+            application.compiler_instructions(EVERYTHING, &["app"])
         });
-        Ok([clean, own, few?, many?])
+        Ok([own, few?, many?])
     })?;
-    println!(
-        "| | Clean build | Its own crates | {FEW_FUNCTIONS} functions | {FUNCTIONS} functions |"
-    );
-    println!("|---|--:|--:|--:|--:|");
-    println!(
-        "| no retries | {:.1} billion | | {:.2} billion | {:.1} billion |",
-        clean[0], few[0], many[0]
-    );
+    println!("| | Its own crates | {FEW_FUNCTIONS} functions | {FUNCTIONS} functions |");
+    println!("|---|--:|--:|--:|");
+    println!("| no retries | | {:.2} billion | {:.1} billion |", few[0], many[0]);
     for (index, Library { name, .. }) in LIBRARIES.iter().enumerate().skip(1) {
-        println!(
-            "| {name} | {:+.1} billion | {:.1} billion | {:.2}x | {:.2}x |",
-            clean[index] - clean[0],
-            own[index],
-            few[index] / few[0],
-            many[index] / many[0]
-        );
+        let (own, few, many) = (own[index], few[index] / few[0], many[index] / many[0]);
+        println!("| {name} | {own:.1} billion | {few:.2}x | {many:.2}x |");
     }
 
     let ours = &applications[1];
@@ -268,7 +250,7 @@ pub fn count_instructions() -> Result<()> {
     let function = |n| format!("{} async fn f{n}{LONG_FUNCTION}", LIBRARIES[1].attribute);
     let functions = String::from_iter((0..FEW_FUNCTIONS).map(function));
     fs::write(&main, fs::read_to_string(&main)? + &functions)?;
-    let each = ours.compiler_instructions(OUR_MACRO, &[])?[0] * 1e3 / FEW_FUNCTIONS as f64;
+    let each = ours.compiler_instructions(OUR_MACRO, &["app"])? * 1e3 / FEW_FUNCTIONS as f64;
     println!("\nThe attribute's own run on a body of 11 lines takes {each:.1} million.");
     Ok(())
 }

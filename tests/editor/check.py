@@ -14,7 +14,7 @@ ROOT = Path(__file__).resolve().parents[2]
 
 PRELUDE = """\
 use reattempt::{retry, retrying};
-pub struct Client { pub host: u8 }
+pub struct Client { pub host: u8, pub log: std::cell::RefCell<Vec<u8>> }
 pub struct Error { pub status: u16 }
 impl Client {
     /// Sends it.
@@ -62,6 +62,10 @@ STATEMENTS = [
     ("completion", "let first = client.$; lookup(client)"),
     ("definition", "let first = client.; look$up(client)"),
     ("hover", "let first = ; look$up(client)"),
+    # The state check parses these, or fails to.
+    ("completion", "client.log.borrow_mut().push(1); let first = client.$; lookup(client)"),
+    ("completion", "client.log.borrow_mut().pu$; lookup(client)"),
+    ("definition", "client.log.borrow_mut().push(1); look$up(client)"),
 ]
 CONDITIONS = [
     ("completion", "error.$"),

@@ -81,7 +81,9 @@ pub(super) fn where_it_goes(f: &mut fmt::Formatter<'_>, word: Word, place: Place
         (Word::Control(_), ..) if place.dialect() == Dialect::Data => {
             f.write_str("is an option of the `#[retry]` attribute, not of a policy; move it there")
         }
-        (_, Place::Table, _) => write!(f, "is a schedule; write `kind = \"{name}\"`"),
+        (_, Place::Table, _) => {
+            write!(f, "is a schedule; write `kind = \"{name}\"`, with its arguments beside that")
+        }
         (_, Place::Options(_), home) => {
             let home = home.unwrap_or_default();
             write!(f, "goes inside a schedule, as in `{home}({name} = ..)`")

@@ -6,7 +6,7 @@ use retry_runtime::__language::Control;
 use syn::Expr;
 use syn::spanned::Spanned;
 
-use super::{Expansion, at, tail};
+use super::{Expansion, at};
 use crate::syntax::closure::braced;
 use crate::syntax::expr::ungroup;
 use crate::target::OutputSource;
@@ -15,7 +15,7 @@ impl Expansion<'_> {
     /// Declares `__outcome`, and with a timeout `__timed_out`.
     pub(super) fn attempt(&self) -> TokenStream {
         let Self { target, options, private, .. } = self;
-        let body = self.with_state_checks(tail(&target.body));
+        let body = self.checked_body();
         let (captures, body) = self.prepare(&body, self.uses, &options.clone);
         let number = options.attempt.as_ref().map(|name| code!(let #name = __number;));
         let time_left = options.time_left.as_ref().map(|name| code!(let #name = __time_left;));

@@ -3,27 +3,27 @@
 
 use proc_macro2::{Span, TokenStream, TokenTree};
 use quote::ToTokens;
-use syn::spanned::Spanned;
 use syn::{Expr, UnOp};
 
-use super::{Expansion, at};
+use super::{Expansion, at, tail};
 use crate::state::{self, Access, Change, CloneOf, Effect, Hazard, Kind, Route, Wording};
 use crate::syntax::expr::ungroup;
 use crate::syntax::tokens::{is_punct, list};
 use crate::target::{Origin, RefKind};
 
 impl Expansion<'_> {
-    /// The `body`, with the checks in a branch that is never taken. There they see the variables as
-    /// the body does, and come late enough for the body to have helped infer the types.
-    pub(super) fn with_state_checks(&self, body: TokenStream) -> TokenStream {
+    /// The body, with the checks in an arm after it that is never taken. There they see the variables
+    /// as the body does, and come late enough for the body to have helped infer the types. What comes
+    /// before the body is the same either way, or an editor would not complete in a half-typed one.
+    pub(super) fn checked_body(&self) -> TokenStream {
         let Self { target, options, private, .. } = self;
-        let Some(parsed) = state::parse(target, options) else { return body };
-        let hazards = state::hazards(&parsed, target, options);
-        let checks = TokenStream::from_iter(hazards.iter().filter_map(|hazard| self.check(hazard)));
+        let (body, parsed) = (&target.body, state::parse(target, options));
+        let hazards = parsed.iter().flat_map(|parsed| state::hazards(parsed, target, options));
+        let checks = TokenStream::from_iter(hazards.filter_map(|hazard| self.check(&hazard)));
         if checks.is_empty() {
-            return body;
+            return tail(body);
         }
-        code!(if true { #body } else { #checks #private::never() })
+        code!(match () { () => #body, () => { #checks #private::never() } })
     }
 
     fn check(&self, hazard @ Hazard { change, .. }: &Hazard) -> Option<TokenStream> {
@@ -165,7 +165,8 @@ impl Expansion<'_> {
         let found = spread(code, &code!(__found), &code!(.#index));
         let bound = spread(*step, &code!(SafeToRetry), &code!(<>));
         let name = code!(a_later_step_that_can_fail);
-        let (declared, called) = (at(step.span(), &name), spread(code, &name, &code!(::<>)));
+        let (declared, called) =
+            (spread(*step, &name, &TokenStream::new()), spread(code, &name, &code!(::<>)));
         code!({
             #[diagnostic::on_unimplemented(message = #message, label = #label, #(note = #notes),*)]
             trait SafeToRetry {}
@@ -181,7 +182,11 @@ impl Expansion<'_> {
 fn spread(code: &dyn ToTokens, start: &TokenStream, end: &TokenStream) -> TokenStream {
     let tokens = list(code);
     let attributes = tokens.chunks(2).take_while(|pair| is_punct(pair.first(), '#')).count();
-    let span = |token: Option<&TokenTree>| token.map_or_else(Span::call_site, TokenTree::span);
+    // rust-analyzer shows macros no source, and would show our names on hovering over the user's.
+    let span = |token: Option<&TokenTree>| {
+        let written = token.map(TokenTree::span).filter(|span| span.source_text().is_some());
+        written.unwrap_or_else(Span::call_site)
+    };
     let (start, end) = (at(span(tokens.get(2 * attributes)), start), at(span(tokens.last()), end));
     code!(#start #end)
 }

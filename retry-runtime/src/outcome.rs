@@ -125,12 +125,15 @@ impl<T> Outcome for Option<T> {
 impl<T, E> Outcome for Result<T, E> {
     type Value = T;
 
+    // These two are compiled again for each return type, and so would be every method that they called.
     fn value(&self) -> Option<&T> {
-        self.as_ref().ok()
+        let Ok(value) = self else { return None };
+        Some(value)
     }
 
     fn error_type(&self) -> Option<&'static str> {
-        self.is_err().then(core::any::type_name::<E>)
+        let Err(_) = self else { return None };
+        Some(core::any::type_name::<E>())
     }
 }
 

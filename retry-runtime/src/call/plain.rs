@@ -17,9 +17,7 @@ pub fn ends_with<O: Outcome<Value = T>, T>(
     outcome: &O,
     call: &mut Call<impl Plan, impl Room<Deadline>, impl Room<Scope>>,
 ) -> bool {
-    if outcome.value().is_none() {
-        return failed_plainly(call, outcome.error_type());
-    }
+    let Some(_) = outcome.value() else { return failed_plainly(call, outcome.error_type()) };
     #[cfg(feature = "test-util")]
     if call.loses_success(call.site.name) {
         return false;
